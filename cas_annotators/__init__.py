@@ -1,0 +1,1 @@
+"""Rebuild elided entities and link coreferent mentions in cTAKES and CLAMP XMI."""

@@ -1,0 +1,1 @@
+"""Enrich many documents: serially, in a pool or on Spark."""

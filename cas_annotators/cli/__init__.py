@@ -1,0 +1,26 @@
+"""The `cas-annotators` command. Each command has its module, which imports its heavy parts only when it runs."""
+
+import typer
+
+from cas_annotators.errors import InputError
+
+# Rich tracebacks would print local variables, and with them note text.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+train = typer.Typer(no_args_is_help=True, help="Build a model from your own text or labels.")
+evaluate = typer.Typer(no_args_is_help=True, help="Score a method against your own gold labels.")
+app.add_typer(train, name="train")
+app.add_typer(evaluate, name="evaluate")
+
+
+@app.callback()
+def _describe() -> None:
+    """Rebuild elided entities and link coreferent mentions in cTAKES and CLAMP XMI."""
+
+
+def main() -> None:
+    """Run the command line."""
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        raise SystemExit(2) from None

@@ -1,0 +1,1 @@
+"""Link the mentions that name one thing."""

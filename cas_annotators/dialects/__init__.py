@@ -1,0 +1,1 @@
+"""Cas to Note, and results to Cas: the only home of type names."""

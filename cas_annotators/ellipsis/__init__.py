@@ -1,0 +1,1 @@
+"""Rebuild the entities that a coordination elides."""

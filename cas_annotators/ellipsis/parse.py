@@ -1,0 +1,26 @@
+"""The structure of an elliptical expression, and the phrases rebuilt from it."""
+
+from dataclasses import dataclass
+
+from cas_annotators.note import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """Where an expression's conjuncts lie, in characters of the text that holds it.
+
+    Each coordination is its conjuncts in order; what stands between two of them is their conjunction. Words of the
+    expression in no coordination are shared. Coordinations follow one another, or one lies inside another's conjunct.
+    """
+
+    begin: int
+    end: int
+    coordinations: tuple[tuple[Span, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Expansion:
+    """One rebuilt phrase, and the pieces of the text that it is made of."""
+
+    text: str
+    fragments: tuple[Span, ...]

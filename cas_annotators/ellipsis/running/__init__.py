@@ -1,0 +1,1 @@
+"""Find elliptical coordinations, and their edges, in running text."""

@@ -1,0 +1,1 @@
+"""What we know about words, shared by the ellipsis, coreference and mapping work."""

@@ -1,0 +1,1 @@
+"""Give readings their concepts."""

@@ -1,0 +1,120 @@
+"""A note and what is found in it, free of XML and of any tool's type names.
+
+Offsets count Python characters in `Note.text`; ends are exclusive.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+Span = tuple[int, int]
+
+
+class Kind(StrEnum):
+    """What a mention names."""
+
+    DISORDER = "disorder"  # also any problem that the source does not tell from a finding
+    FINDING = "finding"
+    LAB = "lab"
+    TEST = "test"
+    TREATMENT = "treatment"
+    PROCEDURE = "procedure"  # a test or a treatment: the source does not say which
+    DRUG = "drug"
+    ANATOMY = "anatomy"
+    PERSON = "person"
+    PRONOUN = "pronoun"  # for a thing; "she" is a PERSON
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """How a mention is asserted. The defaults also stand for "not stated"."""
+
+    negated: bool = False
+    uncertain: bool = False
+    conditional: bool = False
+    generic: bool = False
+    historical: bool = False
+    subject: str = "patient"  # or "family_member", "other", or a donor, as cTAKES spells them
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """An entry of a terminology."""
+
+    cui: str = ""  # empty when the source has none
+    code: str = ""  # the source's own id, when that is not the CUI
+    scheme: str = ""
+    name: str = ""
+    tuis: tuple[str, ...] = ()
+    broader: bool = False  # found only after dropping modifiers
+
+    @property
+    def id(self) -> str:
+        """The CUI or, without one, the source's own id."""
+        return self.cui or self.code
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A token of the upstream tool, with its Penn Treebank tag if it has one."""
+
+    begin: int
+    end: int
+    pos: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mention:
+    """A span that names something."""
+
+    begin: int
+    end: int
+    kind: Kind
+    status: Status = Status()
+    concepts: tuple[Concept, ...] = ()
+    key: int | None = None  # the dialect's handle on the stored annotation; None until one exists
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading(Mention):
+    """An entity rebuilt from the pieces of a coordination. It spans from its first piece to its last."""
+
+    text: str
+    fragments: tuple[Span, ...]
+    expression: Span  # the whole coordination, shared words included; sibling readings have the same one
+    confidence: float
+    rule: str  # the stable name of what found it
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A mention in a chain, with the name of the pass that linked it.
+
+    `mention` is one of the note's mentions or readings, or one that we found (its `key` is None). `begin` and `end`
+    are the whole phrase, which may be wider than the mention: "a small left pleural effusion" for "effusion".
+    """
+
+    begin: int
+    end: int
+    mention: Mention
+    rule: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """Mentions of one thing, in text order."""
+
+    members: tuple[Member, ...]
+    upstream: bool = False  # written by cTAKES' own module
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    """A text and its annotations, each sorted by offset. Any of them may be missing."""
+
+    text: str
+    sentences: tuple[Span, ...] = ()
+    tokens: tuple[Token, ...] = ()
+    mentions: tuple[Mention, ...] = ()  # the upstream tool's; they may nest and repeat
+    readings: tuple[Reading, ...] = ()  # ours, stored earlier
+    chains: tuple[Chain, ...] = ()  # stored earlier, by the upstream tool or by us

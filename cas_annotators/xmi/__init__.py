@@ -1,0 +1,1 @@
+"""XMI bytes to a Cas, and the additions back into the bytes."""

@@ -1,0 +1,1 @@
+"""Descriptors of the stock types that we read and write."""
