@@ -1,0 +1,105 @@
+"""From a sentence's tag probabilities to well-formed expressions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import inf, log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cas_annotators.ellipsis.running.tokens import Tag
+
+_POSSIBLE = 0.03  # a token less likely than this to be in an expression separates two of them
+_WORTH_DECODING = 0.2
+_FLOOR = 1e-4
+_OPTIONAL_IN = 0.6  # under 1, so that a word which may be left out is left out: that cannot be wrong
+
+# Each state of the grammar: its tag, and the states that may come before it. An expression is shared words, then
+# two or more conjuncts, then shared words or another coordination.
+_OUT, _LEFT, _OPEN, _IN_FIRST, _JOIN, _NEXT, _IN_NEXT, _RIGHT = range(8)
+_ENDS = (_OUT, _NEXT, _IN_NEXT, _RIGHT)
+_GRAMMAR = (
+    (Tag.OUTSIDE, _ENDS),
+    (Tag.SHARED, (_OUT, _LEFT)),
+    (Tag.FIRST, (_LEFT, *_ENDS)),
+    (Tag.INSIDE, (_OPEN, _IN_FIRST)),
+    (Tag.JOIN, (_OPEN, _IN_FIRST, _JOIN, _NEXT, _IN_NEXT)),
+    (Tag.FIRST, (_JOIN,)),
+    (Tag.INSIDE, (_NEXT, _IN_NEXT)),
+    (Tag.SHARED, (_NEXT, _IN_NEXT, _RIGHT)),
+)
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An expression, in token indexes of its sentence."""
+
+    begin: int
+    end: int
+    coordinations: tuple[tuple[Range, ...], ...]
+    exists: float  # the probability that there is an ellipsis here at all
+    fits: dict[int, float]  # given that, the probability that each token, and each neighbour, has its right part
+
+
+def decode(probabilities: NDArray[np.float32], joins: Sequence[bool], edges: Sequence[bool]) -> Iterator[Candidate]:
+    """The likeliest expressions. `joins` tells which tokens may join conjuncts, `edges` which may end one."""
+    rows: list[list[float]] = probabilities.tolist()
+    for possible, group in groupby(range(len(rows)), lambda i: rows[i][Tag.OUTSIDE] < 1 - _POSSIBLE):
+        run = list(group)
+        exists = max(rows[i][Tag.JOIN] * joins[i] for i in run)
+        if possible and exists >= _WORTH_DECODING:
+            fits = {i: _fits(rows[i], exists, joins[i]) for i in run}
+            states = dict(zip(run, _best_path([fits[i] for i in run], [edges[i] for i in run]), strict=True))
+            yield from _candidates(states, fits, rows)
+
+
+def worth_decoding(probabilities: NDArray[np.float32]) -> bool:
+    """Whether `decode` can find anything in this sentence."""
+    return bool(probabilities[:, Tag.JOIN].max() >= _WORTH_DECODING)
+
+
+def _fits(row: list[float], exists: float, may_join: bool) -> list[float]:
+    """How likely each tag is to be right, supposing that there is an ellipsis. An optional word is right either way."""
+    outside, optional, shared, first, inside, join = row
+    outside = max(outside - (1 - exists), 0.05 * outside)
+    total = outside + optional + shared + first + inside + join
+    fits = (outside + optional, 0, shared + _OPTIONAL_IN * optional, first, inside)
+    return [max(fit / total, _FLOOR) for fit in fits] + [max(join / total, _FLOOR) * may_join]
+
+
+def _best_path(fits: list[list[float]], edges: list[bool]) -> list[int]:
+    scores = [0.0] + [-inf] * (len(_GRAMMAR) - 1)
+    steps = []
+    for fit, after_edge in zip([*fits, [1.0, 0, 0, 0, 0, 0]], [True, *edges], strict=True):
+        best = [
+            max(before if after_edge or state != _OUT else (_OUT,), key=scores.__getitem__)
+            for state, (_, before) in enumerate(_GRAMMAR)
+        ]
+        scores = [scores[b] + (log(fit[tag]) if fit[tag] else -inf) for b, (tag, _) in zip(best, _GRAMMAR, strict=True)]
+        steps.append(best)
+    path = [_OUT]
+    for best in reversed(steps[1:]):
+        path.append(best[path[-1]])
+    return path[:0:-1]
+
+
+def _candidates(states: dict[int, int], fits: dict[int, list[float]], rows: list[list[float]]) -> Iterator[Candidate]:
+    for outside, group in groupby(states, lambda i: states[i] == _OUT):
+        if outside:
+            continue
+        run = list(group)
+        coordinations: list[list[Range]] = []
+        for i in run:
+            if states[i] == _OPEN:
+                coordinations.append([(i, i + 1)])
+            elif states[i] == _NEXT:
+                coordinations[-1].append((i, i + 1))
+            elif states[i] in (_IN_FIRST, _IN_NEXT):
+                coordinations[-1][-1] = (coordinations[-1][-1][0], i + 1)
+        near = [i for i in range(run[0] - 1, run[-1] + 2) if i in states]
+        chosen = {i: fits[i][_GRAMMAR[states[i]][0]] for i in near}
+        exists = max(rows[i][Tag.JOIN] for i in run if states[i] == _JOIN)
+        yield Candidate(run[0], run[-1] + 1, tuple(map(tuple, coordinations)), exists, chosen)

@@ -1,0 +1,67 @@
+"""Read texts whose ellipses are labelled: JSON Lines with `text`, `ellipses` and, optionally, `unclear` and `note`."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cas_annotators.errors import InputError
+from cas_annotators.note import Span
+from cas_annotators.training.corpus import read_lines
+
+
+@dataclass(frozen=True)
+class Expression:
+    """An elliptical expression. In a reading, words in `{braces}` are optional."""
+
+    span: Span
+    readings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LabelledText:
+    """A sentence or a whole note, with all of its ellipses and the spans that are not scored."""
+
+    note: str
+    text: str
+    expressions: tuple[Expression, ...]
+    unclear: tuple[Span, ...]
+
+
+def read_labelled(path: Path) -> list[LabelledText]:
+    """The records of a labels file."""
+    texts = []
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        try:
+            texts.append(_parse(json.loads(line), number))
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+        except KeyError as error:
+            raise InputError(f"{path}, line {number}: {error} is missing") from None
+        except (ValueError, TypeError, AttributeError):
+            raise InputError(f'{path}, line {number}: not a JSON object of "text" and "ellipses"') from None
+    if not texts:
+        raise InputError(f"{path}: holds no labelled text")
+    return texts
+
+
+def _parse(record: dict[str, Any], number: int) -> LabelledText:
+    text = record["text"]
+    if not isinstance(text, str):
+        raise InputError('"text" is not a string')
+    expressions = []
+    for ellipsis in record["ellipses"]:
+        readings = ellipsis["readings"]
+        if not (isinstance(readings, list) and readings and all(isinstance(reading, str) for reading in readings)):
+            raise InputError('"readings" is not a list of strings')
+        expressions.append(Expression(_span(ellipsis["begin"], ellipsis["end"], text), tuple(readings)))
+    unclear = tuple(_span(begin, end, text) for begin, end in record.get("unclear", ()))
+    return LabelledText(str(record.get("note", record.get("id", number))), text, tuple(expressions), unclear)
+
+
+def _span(begin: int, end: int, text: str) -> Span:
+    if not (isinstance(begin, int) and isinstance(end, int) and 0 <= begin < end <= len(text)):
+        raise InputError("a span does not lie in its text")
+    return begin, end

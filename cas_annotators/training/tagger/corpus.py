@@ -1,0 +1,82 @@
+"""Sentences as arrays of token numbers, small enough to hold millions and quick to batch."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from cas_annotators.ellipsis.running.tokens import TOKEN
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+LONGEST = 120  # tokens; a longer sentence is not trained on
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Sentences side by side: where each token lies in the corpus, and which cells are not padding."""
+
+    places: torch.Tensor
+    real: torch.Tensor
+
+
+class Corpus:
+    """The tokens of all sentences in one row. Token number 0 is padding."""
+
+    def __init__(self) -> None:
+        self.numbers = {"": 0}
+        self.tokens = torch.zeros(0, dtype=torch.long, device=DEVICE)
+        self.starts = np.zeros(1, np.int64)
+
+    def add(self, sentences: Iterable[str]) -> np.ndarray:
+        """Append `sentences`, but for the overlong ones, and return their indexes."""
+        numbers, tokens, lengths = self.numbers, array("q"), []
+        for sentence in sentences:
+            found = TOKEN.findall(sentence.strip())
+            if 0 < len(found) <= LONGEST:
+                tokens.extend([numbers.setdefault(token, len(numbers)) for token in found])
+                lengths.append(len(found))
+        return self.extend(torch.from_numpy(np.array(tokens)).to(DEVICE), np.array(lengths, np.int64))
+
+    def extend(self, tokens: torch.Tensor, lengths: np.ndarray) -> np.ndarray:
+        """Append sentences given as token numbers, and return their indexes."""
+        first = len(self.starts) - 1
+        self.tokens = torch.cat([self.tokens, tokens])
+        self.starts = np.concatenate([self.starts, self.starts[-1] + lengths.cumsum()])
+        return np.arange(first, len(self.starts) - 1)
+
+    def lengths(self, sentences: np.ndarray) -> np.ndarray:
+        """The number of tokens in each of `sentences`."""
+        lengths: np.ndarray = self.starts[sentences + 1] - self.starts[sentences]
+        return lengths
+
+    def places(self, sentences: np.ndarray) -> torch.Tensor:
+        """Where the tokens of `sentences` lie, in order."""
+        lengths = self.lengths(sentences)
+        shifts = np.repeat(self.starts[sentences] - lengths.cumsum() + lengths, lengths)
+        return torch.from_numpy(shifts + np.arange(len(shifts))).to(DEVICE)
+
+    def plan(self, sentences: np.ndarray, size: int, random: np.random.Generator, epochs: int = 1) -> list[np.ndarray]:
+        """Shuffled groups of about `size` tokens, each of sentences of like length."""
+        groups = []
+        for _ in range(epochs):
+            shuffled = random.permutation(sentences)
+            ordered = shuffled[np.argsort(self.lengths(shuffled), kind="stable")]
+            cuts = np.flatnonzero(np.diff(self.lengths(ordered).cumsum() // size)) + 1
+            epoch = np.split(ordered, cuts)
+            groups += [epoch[i] for i in random.permutation(len(epoch))]
+        return groups
+
+    def batches(self, plan: list[np.ndarray]) -> Iterator[Batch]:
+        """The groups of `plan`, padded."""
+        for group in plan:
+            lengths = self.lengths(group)
+            bounds = torch.from_numpy(np.stack([self.starts[group], lengths])).to(DEVICE, non_blocking=True)
+            steps = torch.arange(int(lengths.max()), device=DEVICE)
+            real = steps < bounds[1, :, None]
+            yield Batch((bounds[0, :, None] + steps) * real, real)
+
+    def tokens_of(self, batch: Batch) -> torch.Tensor:
+        """The token numbers of `batch`."""
+        return self.tokens[batch.places] * batch.real

@@ -1,0 +1,41 @@
+"""The training loop that the teachers and the tagger share."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import track
+
+from cas_annotators.training.tagger.corpus import Batch, Corpus
+
+_WARM_UP = 0.06
+
+
+def descend(
+    name: str,
+    model: torch.nn.Module,
+    loss: Callable[[Batch], torch.Tensor],
+    corpus: Corpus,
+    plan: list[np.ndarray],
+    rate: float,
+) -> None:
+    """Lower `loss` with one step for each group of `plan`, at a rate that rises to `rate` and falls to nothing."""
+    optimiser = torch.optim.AdamW(model.parameters(), rate, betas=(0.9, 0.98), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (_WARM_UP * len(plan) + 1), 1 - step / len(plan))
+    )
+    model.train()
+    for batch in track(corpus.batches(plan), name, len(plan), console=Console(stderr=True)):
+        loss(batch).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+    model.eval()
+
+
+def labelled_loss(scores: torch.Tensor, tags: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    """The mean cross-entropy of `scores`, each token counted by its weight."""
+    losses = torch.nn.functional.cross_entropy(scores.float().transpose(1, 2), tags, reduction="none")
+    return (losses * weights).mean()

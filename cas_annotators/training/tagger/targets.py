@@ -1,0 +1,48 @@
+"""Turn labelled texts into sentences with a tag and a weight for each token."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from cas_annotators.ellipsis.running.tokens import CONJUNCTION, TOKEN, Tag, spans
+from cas_annotators.evaluation.labels import LabelledText
+from cas_annotators.lexicon.text import sentences
+from cas_annotators.note import Span
+from cas_annotators.training.tagger.structure import tag_expression
+
+_UNCLEAR = 0.2  # where a careful reader could go either way, lean towards rebuilding nothing
+
+
+@dataclass(frozen=True)
+class Target:
+    """A sentence to train on. A label whose structure the tags cannot express has weight 0."""
+
+    text: str
+    tags: list[Tag]
+    weights: list[float]
+
+
+def targets(texts: Iterable[LabelledText]) -> Iterator[Target]:
+    """The sentences of `texts` that hold a conjunction."""
+    for labelled in texts:
+        for begin, end in sentences(labelled.text):
+            if CONJUNCTION.search(labelled.text, begin, end):
+                yield _target(labelled, begin, end)
+
+
+def _target(labelled: LabelledText, begin: int, end: int) -> Target:
+    tokens = TOKEN.findall(labelled.text, begin, end)
+    places = spans(tokens, begin)
+    tags, weights = [Tag.OUTSIDE] * len(tokens), [1.0] * len(tokens)
+    for span in labelled.unclear:
+        for i in _within(places, span):
+            weights[i] = _UNCLEAR
+    for expression in labelled.expressions:
+        inside = _within(places, expression.span)
+        found = tag_expression([tokens[i] for i in inside], expression.readings)
+        for offset, i in enumerate(inside):
+            tags[i], weights[i] = (found[offset], 1.0) if found else (Tag.OUTSIDE, 0.0)
+    return Target(labelled.text[begin:end], tags, weights)
+
+
+def _within(places: list[Span], span: Span) -> list[int]:
+    return [i for i, (begin, end) in enumerate(places) if begin < span[1] and span[0] < end]
