@@ -54,15 +54,6 @@ class Concept:
         return self.cui or self.code
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
-    """A token of the upstream tool, with its Penn Treebank tag if it has one."""
-
-    begin: int
-    end: int
-    pos: str = ""
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Mention:
     """A span that names something."""
@@ -73,6 +64,7 @@ class Mention:
     status: Status = Status()
     concepts: tuple[Concept, ...] = ()
     key: int | None = None  # the dialect's handle on the stored annotation; None until one exists
+    tag: str = ""  # the stored annotation's type or semantic tag, as its tool spells it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,6 +76,8 @@ class Reading(Mention):
     expression: Span  # the whole coordination, shared words included; sibling readings have the same one
     confidence: float
     rule: str  # the stable name of what found it
+    source: Span | None = None  # once stored: the upstream entity that this and its siblings replace, if any
+    found_as: Kind | None = None  # once stored: its kind before a concept decided it
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,8 +107,6 @@ class Note:
     """A text and its annotations, each sorted by offset. Any of them may be missing."""
 
     text: str
-    sentences: tuple[Span, ...] = ()
-    tokens: tuple[Token, ...] = ()
     mentions: tuple[Mention, ...] = ()  # the upstream tool's; they may nest and repeat
     readings: tuple[Reading, ...] = ()  # ours, stored earlier
     chains: tuple[Chain, ...] = ()  # stored earlier, by the upstream tool or by us

@@ -2,12 +2,14 @@
 
 import typer
 
+from cas_annotators.cli.enrich import enrich
 from cas_annotators.errors import InputError
 
 # Rich tracebacks would print local variables, and with them note text.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 train = typer.Typer(no_args_is_help=True, help="Build a model from your own text or labels.")
 evaluate = typer.Typer(no_args_is_help=True, help="Score a method against your own gold labels.")
+app.command()(enrich)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 

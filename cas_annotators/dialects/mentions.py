@@ -1,0 +1,91 @@
+"""The status, concepts and kind of cTAKES' `IdentifiedAnnotation`s."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from cassis import Cas
+from cassis.typesystem import FeatureStructure
+
+from cas_annotators.dialects import types
+from cas_annotators.note import Concept, Kind, Mention, Status
+from cas_annotators.xmi.structures import items, select
+
+# The type and `typeID` that a reading of each kind is written with.
+TYPE_OF = {
+    Kind.DRUG: (types.MEDICATION, 1),
+    Kind.DISORDER: (types.DISORDER, 2),
+    Kind.FINDING: (types.SYMPTOM, 3),
+    Kind.TEST: (types.PROCEDURE, 5),
+    Kind.TREATMENT: (types.PROCEDURE, 5),
+    Kind.PROCEDURE: (types.PROCEDURE, 5),
+    Kind.ANATOMY: (types.SITE, 6),
+    Kind.LAB: (types.LAB, 9),
+}
+UNKNOWN_TYPE = types.ENTITY, 0
+_KIND_OF_TYPE = {name: kind for kind, (name, _) in TYPE_OF.items()} | {types.MEDICATION_EVENT: Kind.DRUG}
+_KIND_OF_ID = {number: kind for kind, (_, number) in TYPE_OF.items()}
+MENTION_TYPES = frozenset({*_KIND_OF_TYPE, types.ENTITY})
+CONCEPTS = "ontologyConceptArr"
+_status = lru_cache(maxsize=256)(Status)
+
+
+def select_mentions(cas: Cas) -> list[FeatureStructure]:
+    """The view's clinical mentions: not its dates, numerals, modifiers, markables or events without a concept."""
+    return [fs for fs in select(cas, types.IDENTIFIED) if fs.type.name in MENTION_TYPES or items(fs.get(CONCEPTS))]
+
+
+def read_mention(fs: FeatureStructure) -> Mention:
+    """The mention that an `IdentifiedAnnotation` is."""
+    return Mention(
+        begin=fs.begin,
+        end=fs.end,
+        kind=_KIND_OF_TYPE.get(fs.type.name) or _KIND_OF_ID.get(fs.get("typeID"), Kind.OTHER),
+        status=read_status(lambda name: getattr(fs, name, None)),
+        concepts=merge_concepts(map(_concept, items(getattr(fs, CONCEPTS, None)))),
+        key=fs.xmiID,
+        tag=fs.type.short_name,
+    )
+
+
+def read_status(feature: Callable[[str], Any]) -> Status:
+    """The status stated by features under cTAKES' names."""
+    return _status(
+        feature("polarity") == -1,
+        feature("uncertainty") == 1,
+        feature("conditional") is True,
+        feature("generic") is True,
+        feature("historyOf") == 1,
+        str(feature("subject") or "patient"),
+    )
+
+
+def status_features(status: Status) -> dict[str, Any]:
+    """A status under cTAKES' names."""
+    return {
+        "polarity": -1 if status.negated else 1,
+        "uncertainty": int(status.uncertain),
+        "conditional": status.conditional,
+        "generic": status.generic,
+        "subject": status.subject,
+        "historyOf": int(status.historical),
+    }
+
+
+def merge_concepts(concepts: Iterable[Concept]) -> tuple[Concept, ...]:
+    """One concept for each id, with all its semantic types: cTAKES repeats a CUI for each of them and for each code."""
+    merged: dict[str, Concept] = {}
+    for concept in concepts:
+        first = merged.setdefault(concept.id, concept)
+        if first.tuis != concept.tuis:
+            tuis = tuple(dict.fromkeys(first.tuis + concept.tuis))
+            merged[concept.id] = Concept(first.cui, first.code, first.scheme, first.name, tuis, first.broader)
+    merged.pop("", None)
+    return tuple(merged.values())
+
+
+def _concept(fs: FeatureStructure) -> Concept:
+    cui, tui = getattr(fs, "cui", None) or "", getattr(fs, "tui", None)
+    code = getattr(fs, "code", None) or ""
+    scheme, name = getattr(fs, "codingScheme", None) or "", getattr(fs, "preferredText", None) or ""
+    return Concept(cui, code if code != cui else "", scheme, name, (tui,) if tui else ())

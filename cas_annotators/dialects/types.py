@@ -1,0 +1,75 @@
+"""The names of the stock types, and the descriptors in `typesystems/` that declare them."""
+
+from functools import cache
+from importlib.resources import files
+
+from cassis import TypeSystem, load_typesystem
+from cassis.typesystem import Type
+
+from cas_annotators.errors import InputError
+
+CTAKES = "org.apache.ctakes.typesystem.type"
+CLAMP = "edu.uth.clamp.nlp.typesystem"
+
+PAIR = f"{CTAKES}.util.Pair"
+UMLS_CONCEPT = f"{CTAKES}.refsem.UmlsConcept"
+SEGMENT = f"{CTAKES}.textspan.Segment"
+SENTENCE = f"{CTAKES}.textspan.Sentence"
+TOKEN = f"{CTAKES}.syntax.BaseToken"
+WORD = f"{CTAKES}.syntax.WordToken"
+NUMBER = f"{CTAKES}.syntax.NumToken"
+PUNCTUATION = f"{CTAKES}.syntax.PunctuationToken"
+NEWLINE = f"{CTAKES}.syntax.NewlineToken"
+NODE = f"{CTAKES}.syntax.ConllDependencyNode"
+IDENTIFIED = f"{CTAKES}.textsem.IdentifiedAnnotation"
+ENTITY = f"{CTAKES}.textsem.EntityMention"
+MEDICATION = f"{CTAKES}.textsem.MedicationMention"
+MEDICATION_EVENT = f"{CTAKES}.textsem.MedicationEventMention"
+DISORDER = f"{CTAKES}.textsem.DiseaseDisorderMention"
+SYMPTOM = f"{CTAKES}.textsem.SignSymptomMention"
+PROCEDURE = f"{CTAKES}.textsem.ProcedureMention"
+SITE = f"{CTAKES}.textsem.AnatomicalSiteMention"
+LAB = f"{CTAKES}.textsem.LabMention"
+MARKABLE = f"{CTAKES}.textsem.Markable"
+ARGUMENT = f"{CTAKES}.relation.RelationArgument"
+RELATION = f"{CTAKES}.relation.BinaryTextRelation"
+LINK = f"{CTAKES}.relation.CoreferenceRelation"
+CLUSTER = f"{CTAKES}.relation.CollectionTextRelation"
+CLUSTER_MEMBER = f"{CTAKES}.relation.CollectionTextRelationIdentifiedAnnotationRelation"
+CLAMP_ENTITY = f"{CLAMP}.ClampNameEntityUIMA"
+CLAMP_RELATION = f"{CLAMP}.ClampRelationUIMA"
+
+_ONLY_READ = frozenset({"segmentID", "sentenceID"})
+
+
+@cache
+def stock() -> TypeSystem:
+    """The types and features, of both tools, that we read or write."""
+    ctakes, clamp = (
+        load_typesystem(files("cas_annotators.typesystems").joinpath(name).read_text("utf-8"))
+        for name in ("ctakes.xml", "clamp.xml")
+    )
+    for type_ in clamp.get_types():
+        _copy(type_, ctakes)
+    return ctakes
+
+
+def require(typesystem: TypeSystem, name: str) -> Type:
+    """A type that we write. A type system that lacks it gets its stock definition."""
+    definition = stock().get_type(name)
+    type_ = _copy(definition, typesystem)
+    for feature in definition.all_features:
+        if feature.name not in _ONLY_READ and not type_.get_feature(feature.name):
+            raise InputError(f"the type system's {type_.short_name} lacks the stock feature {feature.name}")
+    return type_
+
+
+def _copy(type_: Type, target: TypeSystem) -> Type:
+    if not target.contains_type(type_.name):
+        supertype = _copy(type_.supertype, target)
+        if not target.contains_type(type_.name):  # the features of its supertype may have led back to it
+            copy = target.create_type(type_.name, supertype.name)
+            for feature in type_.features:
+                element_type = feature.elementType and _copy(feature.elementType, target)
+                target.create_feature(copy, feature.name, _copy(feature.rangeType, target), element_type)
+    return target.get_type(type_.name)

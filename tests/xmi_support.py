@@ -1,0 +1,132 @@
+"""Documents, stand-ins for the language work, and checks that the XMI tests share."""
+
+import re
+from xml.sax.saxutils import quoteattr
+
+from lxml import etree
+
+from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Status
+
+ID = "{http://www.omg.org/XMI}id"
+VIEW = "{http:///uima/cas.ecore}View"
+PACKAGES = {
+    "cas": "uima/cas",
+    "tcas": "uima/tcas",
+    "clamp": "edu/uth/clamp/nlp/typesystem",
+    **{
+        name: f"org/apache/ctakes/typesystem/type/{name}"
+        for name in ("textsem", "syntax", "refsem", "relation", "textspan")
+    },
+}
+
+
+class Ellipses:
+    """Reads every "A and B C" whose head is a known word, negated after "no"."""
+
+    PATTERN = re.compile(r"\b([^\W\d]{3,30}) (?:and|or) ([^\W\d]{3,30}) (cancer|pain|problems|screening|[a-z]+ies)\b")
+
+    def __init__(self, **options):
+        pass
+
+    def find(self, note):
+        readings = []
+        for match in self.PATTERN.finditer(note.text):
+            first, second, head = (match.span(group) for group in (1, 2, 3))
+            for word, fragments in ((match[1], (first, head)), (match[2], ((second[0], head[1]),))):
+                reading = Reading(
+                    begin=fragments[0][0],
+                    end=head[1],
+                    kind=Kind.DISORDER,
+                    status=Status(negated=note.text[: match.start()].lower().endswith("no ")),
+                    text=f"{word} {match[3]}",
+                    fragments=fragments,
+                    expression=match.span(),
+                    confidence=0.875,
+                    rule="pattern",
+                )
+                readings.append(reading)
+        return tuple(readings)
+
+
+class Chains:
+    """Links she, he and the patient, and mentions and readings that have the same words, heedless of stored chains."""
+
+    PERSON = re.compile(r"\b(?:she|he|the patient)\b", re.IGNORECASE)
+
+    def __init__(self, **options):
+        pass
+
+    def resolve(self, note):
+        people = [Mention(begin=m.start(), end=m.end(), kind=Kind.PERSON) for m in self.PERSON.finditer(note.text)]
+        groups = {"": [Member(m.begin, m.end, m, "patient") for m in people]}
+        for mention in sorted((*note.mentions, *note.readings), key=lambda m: (m.begin, m.end)):
+            words = getattr(mention, "text", note.text[mention.begin : mention.end]).lower()
+            wider = 4 * (note.text[max(mention.begin - 4, 0) : mention.begin].lower() == "the ")
+            groups.setdefault(words, []).append(Member(mention.begin - wider, mention.end, mention, "same-words"))
+        return tuple(Chain(tuple(members)) for members in groups.values() if len(members) > 1)
+
+
+def units(text):
+    return len(text.encode("utf-16-le")) // 2
+
+
+def at(text, words, nth=0):
+    """The `begin` and `end` attributes of the nth `words` in `text`."""
+    match = list(re.finditer(re.escape(words), text))[nth]
+    return f'sofa="1" begin="{units(text[: match.start()])}" end="{units(text[: match.end()])}"'
+
+
+def xmi(text, *indexed, loose="", clamp=False):
+    """A document. The `indexed` elements, given without brackets, get the ids 10, 11 and so on."""
+    packages = {prefix: path for prefix, path in PACKAGES.items() if clamp or prefix != "clamp"}
+    namespaces = "".join(f' xmlns:{prefix}="http:///{path}.ecore"' for prefix, path in packages.items())
+    elements = "".join(f'<{element} xmi:id="{key}"/>' for key, element in enumerate(indexed, 10))
+    members = " ".join(map(str, range(10, 10 + len(indexed))))
+    return (
+        f'<?xml version="1.0" encoding="UTF-8"?><xmi:XMI xmlns:xmi="http://www.omg.org/XMI"{namespaces}'
+        f' xmi:version="2.0"><cas:NULL xmi:id="0"/>{elements}{loose}<cas:Sofa xmi:id="1" sofaNum="1"'
+        f' sofaID="_InitialView" mimeType="text" sofaString={quoteattr(text)}/>'
+        f'<cas:View sofa="1" members="{members}"/></xmi:XMI>'
+    ).encode()
+
+
+def marked(text, *mentions, clamp=False, parsed=False):
+    """A document with a token for each word, and a problem on each place where one of `mentions` stands."""
+    layers = ["syntax:BaseToken" if clamp else "syntax:WordToken"] + ['syntax:ConllDependencyNode id="1"'] * parsed
+    elements = [
+        f'{layer} sofa="1" begin="{units(text[: word.start()])}" end="{units(text[: word.end()])}"'
+        for layer in layers
+        for word in re.finditer(r"\w+", text)
+    ]
+    problem = 'clamp:ClampNameEntityUIMA semanticTag="problem"' if clamp else "textsem:DiseaseDisorderMention"
+    elements += [f"{problem} {at(text, words, nth)}" for words in mentions for nth in range(text.count(words))]
+    return xmi(text, *elements, clamp=clamp)
+
+
+def parse(data):
+    """The root element. lxml reads XML 1.1 only without its control characters."""
+    return etree.fromstring(re.sub(rb"&#(?:[1-8]|1[124-9]|2\d|3[01]);", b" ", data))
+
+
+def find(data, name):
+    return list(parse(data).iter(f"{{*}}{name}"))
+
+
+def contents(data):
+    """Each structure by id, and each index membership."""
+    root = parse(data)
+    structures = {
+        element.get(ID): (element.tag, dict(element.attrib), [(child.tag, child.text) for child in element])
+        for element in root.iterchildren("*")
+        if element.get(ID)
+    }
+    assert len(structures) == sum(bool(element.get(ID)) for element in root.iterchildren("*"))
+    members = [(view.get("sofa"), key) for view in root.iter(VIEW) for key in view.get("members", "").split()]
+    return structures, members
+
+
+def assert_lossless(before, after):
+    (old, old_members), (new, new_members) = contents(before), contents(after)
+    assert {key: new.get(key) for key in old} == old
+    assert [member for member in new_members if member[1] in old] == [m for m in old_members if m[1] in old]
+    assert all(key in new for _, key in set(new_members) - set(old_members))
