@@ -1,24 +1,62 @@
-"""A user's dictionary of terms."""
+"""A user's dictionary, read through its compiled index."""
 
-from hashlib import sha256
+import sqlite3
+import weakref
+from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
+from cas_annotators.errors import InputError
+from cas_annotators.mapping.formats import source_files
+from cas_annotators.mapping.index import key_hash, open_index
+from cas_annotators.mapping.source import CUI
+from cas_annotators.mapping.terms import key, words
 from cas_annotators.note import Concept
 
 
-class Dictionary:
-    """A table of id and term."""
+class Term(NamedTuple):
+    """A term as the dictionary spells it, and the id of its concept."""
 
-    def __init__(self, path: Path) -> None:
-        self.fingerprint = sha256(path.read_bytes()).hexdigest()
-        rows = (line.split("\t") for line in path.read_text("utf-8-sig").splitlines())
-        self.terms = {row[1].lower(): Concept(code=row[0], name=row[1]) for row in rows if len(row) > 1}
+    id: str
+    text: str
+
+
+class Dictionary:
+    """Terms by their key, and concepts by their id. `fingerprint` depends only on the content of the source."""
+
+    def __init__(self, index: sqlite3.Connection) -> None:
+        self._index = index
+        self.fingerprint: str = index.execute("SELECT fingerprint FROM source").fetchone()[0]
+        weakref.finalize(self, index.close)
 
     def is_term(self, phrase: str) -> bool:
-        """Whether the dictionary lists `phrase`."""
-        return phrase.lower() in self.terms
+        """Whether `phrase` is listed, in any case, number or word order."""
+        return bool(self.terms([key(words(phrase))]))
+
+    def terms(self, keys: Collection[str]) -> list[Term]:
+        """The terms that have one of `keys`, in the order of the source."""
+        query = f"SELECT id, text FROM term WHERE hash IN ({','.join('?' * len(keys))}) ORDER BY rowid"
+        found = map(Term._make, self._index.execute(query, list(map(key_hash, keys))))
+        return [term for term in found if (term_key := key(words(term.text))) and term_key in keys]
+
+    def concepts(self, identifier: str) -> tuple[Concept, ...]:
+        """The concept with this id: once for each of its CUIs, if it has several."""
+        facts = defaultdict[str, dict[str, None]](dict)
+        for field, value in self._index.execute(
+            "SELECT field, value FROM fact WHERE id = ? ORDER BY rowid", (identifier,)
+        ):
+            facts[field][value] = None
+        name, tuis = next(iter(facts["name"] or facts["term"])), tuple(sorted(facts["tui"]))
+        if CUI.fullmatch(identifier):
+            return tuple(Concept(cui=cui, name=name, tuis=tuis) for cui in {identifier: None} | facts["cui"])
+        scheme = identifier.rpartition(":")[0] if "/" not in identifier else ""
+        return tuple(Concept(cui, identifier, scheme, name, tuis) for cui in facts["cui"] or [""])
 
 
-def open_dictionary(path: Path) -> Dictionary:
-    """The dictionary at `path`."""
-    return Dictionary(path)
+def open_dictionary(path: Path | str) -> Dictionary:
+    """Open a BSV, HSQLDB `.script`, `MRCONSO.RRF`, OBO or plain table; the first call compiles it into the cache."""
+    try:
+        return Dictionary(open_index(source_files(Path(path))))
+    except OSError as error:
+        raise InputError(f"{error.filename or path}: {error.strerror}") from None
