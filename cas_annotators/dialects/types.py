@@ -50,26 +50,27 @@ def stock() -> TypeSystem:
         for name in ("ctakes.xml", "clamp.xml")
     )
     for type_ in clamp.get_types():
-        _copy(type_, ctakes)
+        _copy(type_.name, clamp, ctakes)
     return ctakes
 
 
 def require(typesystem: TypeSystem, name: str) -> Type:
     """A type that we write. A type system that lacks it gets its stock definition."""
-    definition = stock().get_type(name)
-    type_ = _copy(definition, typesystem)
-    for feature in definition.all_features:
+    type_ = _copy(name, stock(), typesystem)
+    for feature in stock().get_type(name).all_features:
         if feature.name not in _ONLY_READ and not type_.get_feature(feature.name):
             raise InputError(f"the type system's {type_.short_name} lacks the stock feature {feature.name}")
     return type_
 
 
-def _copy(type_: Type, target: TypeSystem) -> Type:
-    if not target.contains_type(type_.name):
-        supertype = _copy(type_.supertype, target)
-        if not target.contains_type(type_.name):  # the features of its supertype may have led back to it
-            copy = target.create_type(type_.name, supertype.name)
-            for feature in type_.features:
-                element_type = feature.elementType and _copy(feature.elementType, target)
-                target.create_feature(copy, feature.name, _copy(feature.rangeType, target), element_type)
-    return target.get_type(type_.name)
+def _copy(name: str, source: TypeSystem, target: TypeSystem) -> Type:
+    """Types are looked up by name: in a type system that cassis loaded, a feature's range is a stand-in for one."""
+    if not target.contains_type(name):
+        original = source.get_type(name)
+        supertype = _copy(original.supertype.name, source, target)
+        if not target.contains_type(name):  # the features of its supertype may have led back to it
+            copy = target.create_type(name, supertype.name)
+            for feature in original.features:
+                element_type = feature.elementType and _copy(feature.elementType.name, source, target)
+                target.create_feature(copy, feature.name, _copy(feature.rangeType.name, source, target), element_type)
+    return target.get_type(name)
