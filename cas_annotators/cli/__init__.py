@@ -3,6 +3,8 @@
 import typer
 
 from cas_annotators.cli.enrich import enrich
+from cas_annotators.cli.expand import expand
+from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
 from cas_annotators.errors import InputError
 
 # Rich tracebacks would print local variables, and with them note text.
@@ -10,6 +12,10 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 train = typer.Typer(no_args_is_help=True, help="Build a model from your own text or labels.")
 evaluate = typer.Typer(no_args_is_help=True, help="Score a method against your own gold labels.")
 app.command()(enrich)
+app.command()(expand)
+train.command("vectors")(train_vectors)
+train.command("ranker")(train_ranker)
+evaluate.command("phrases")(evaluate_phrases)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 

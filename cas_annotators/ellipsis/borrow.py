@@ -10,7 +10,8 @@ _LAST_WORD = re.compile(rf"(?<![\w{HYPHENS}])([^\W\d_]+)([{HYPHENS}]?)\Z")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _INNER_HYPHEN = re.compile(rf"([^\s{HYPHENS}]*)([{HYPHENS}])(?=(\w+))")
 _BARE_NUMBER = re.compile(r"\d{1,3}[A-Za-z]?(?:-\d{1,2})?")
-_NUMBERED_NAME = re.compile(r"(?<![\w-])([A-Z][A-Za-z]*-?|[a-z]{2,}-)\d{1,3}[A-Za-z]?(?:-\d{1,2})?\Z")
+_NUMBERED_NAME = re.compile(r"(?<![\w-])([A-Z][A-Za-z]*-?|(?:[a-z]+-){2,}|[a-z]{2,}-)\d{1,3}[A-Za-z]?(?:-\d{1,2})?\Z")
+_LETTERED_NAME = re.compile(r"[A-Za-z](?:\d+|-)[A-Za-z]\Z")  # "Stat5a", "HLA-A"
 _SHORTEST_STEM = 3
 
 
@@ -44,6 +45,8 @@ def borrowed_beginning(text: str, conjunct: Span, donor: Span, words: Vocabulary
         return (donor[0], numbered.end(1)) if numbered else None
     if numbered and _BARE_NUMBER.fullmatch(own):
         return donor[0], numbered.end(1)
+    if len(own) == 1 and own.isalpha() and _LETTERED_NAME.search(text, *donor):
+        return (donor[0], donor[1] - 1) if own.isupper() == text[donor[1] - 1].isupper() else None
     if own.lower() in words.numbered["greek"]:
         name = text[slice(*donor)].lower()
         lengths = [len(letter) for letter in words.numbered["greek"] if name.endswith(letter)]

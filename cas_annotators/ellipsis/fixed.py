@@ -12,6 +12,7 @@ from cas_annotators.note import Span
 _WORD = re.compile(r"[^\W_]+|[&/]")
 _STOP = re.compile(r"[.;:]\s|\n\s*\n")
 _JOINERS = frozenset({"and", "or", "&", "/"})
+_JOINER = re.compile(r"\b(?:and|or|versus|vs|plus)\b|[&/]", re.IGNORECASE)
 _WORDS_AROUND = 7
 _DICTIONARY_WORDS_AROUND = 5
 _CHARACTERS_AROUND = 100
@@ -53,7 +54,9 @@ class FixedTerms:
         ends = [end for form, _, end in after[:_DICTIONARY_WORDS_AROUND] if form not in _JOINERS]
         for begin in begins:
             for end in reversed(ends):
-                if self._is_term(text[begin:end]) and not _STOP.search(text, begin, end):
+                # A comma alone is not enough: "back pain, chest wall mass" holds the inverted term "pain, chest".
+                is_candidate = _JOINER.search(text, begin, end) or (begin, end) == (0, len(text))
+                if is_candidate and not _STOP.search(text, begin, end) and self._is_term(text[begin:end]):
                     return begin, end
         return None
 

@@ -11,7 +11,7 @@ _ROMAN = ("0", "I", "II", "III", "IV", "V")
 _NUMBER = re.compile(r"\d+|IV|V|I{1,3}")
 _SLASHED = re.compile(
     r"(?<![\w/.-])(?P<stem>(?:[A-Za-z]{2,}\d?-?)?[A-Za-z]{1,12})(?P<gap>[- ]?)"
-    r"(?P<numbers>\d{1,2}(?:/\d{1,2})+|(?<=[- ])(?:IV|I{1,3})(?:/(?:IV|V|I{1,3}))+)(?![\w/%]|\.\d)"
+    r"(?P<numbers>\d{1,2}(?: ?/ ?\d{1,2})+|(?<=[- ])(?:IV|I{1,3})(?: ?/ ?(?:IV|V|I{1,3}))+)(?![\w/%]|\.\d)"
 )
 _RANGE = re.compile(
     r"(?<![\w/-])(?:(?P<stage>[Ss]tages? )|(?P<method>y?[cp])?(?P<letter>[TN]))"

@@ -39,7 +39,7 @@ def rebuild(text: str, parse: Parse, knowledge: Knowledge) -> tuple[Expansion, .
 class _Paths:
     def __init__(self, text: str, parse: Parse, words: Vocabulary) -> None:
         self._text, self._parse, self._words = text, parse, words
-        self._dropped = list(_determiners(text, parse, words))
+        self._dropped = list(determiners(text, parse, words))
 
     def through(self, begin: int, end: int, coordinations: Sequence[_Coordination]) -> list[_Path]:
         """The paths from `begin` to `end`, over those of the ordered `coordinations` that lie between."""
@@ -95,10 +95,11 @@ class _Paths:
         return tuple((start, stop, self._text[start:stop]) for start, stop in pieces if start < stop)
 
 
-def _determiners(text: str, parse: Parse, words: Vocabulary) -> Iterator[Span]:
+def determiners(text: str, parse: Parse, words: Vocabulary) -> Iterator[Span]:
     """The determiners with the space after each; not the "A" of "vitamin A", nor "HER 2" or "His bundle"."""
     conjuncts = [conjunct for coordination in parse.coordinations for conjunct in coordination]
     starts = {parse.begin, *(begin for begin, _ in conjuncts)}
+    openings = {coordination[0][0] for coordination in parse.coordinations}
     ends = {end for _, end in conjuncts}
     shouted = text[parse.begin : parse.end].isupper()
     opens_phrase = -1
@@ -109,7 +110,11 @@ def _determiners(text: str, parse: Parse, words: Vocabulary) -> Iterator[Span]:
         if kind == "determiner" and match.end(1) not in ends:
             following = next_word[0].lower() if (next_word := _NEXT_WORD.match(text, match.end())) else ""
             is_cased = match[1].islower() or (first and match[1].istitle()) or (shouted and (first or word != "a"))
-            is_placed = first if word == "no" else word != "a" or begin in starts or begin == opens_phrase
+            is_placed = {
+                "a": begin in starts or begin == opens_phrase,
+                "no": first,
+                **dict.fromkeys(("both", "either"), begin in openings or match.end() in openings),  # not "both hands"
+            }.get(word, True)
             if is_cased and is_placed and (word, following) not in (("her", "2"), ("his", "bundle")):
                 yield match.span()
         if kind:

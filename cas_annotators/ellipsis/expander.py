@@ -1,0 +1,59 @@
+"""Expand a phrase that has already been cut out of its text."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from cas_annotators.ellipsis.chunks import cut
+from cas_annotators.ellipsis.fixed import FixedTerms
+from cas_annotators.ellipsis.parse import Expansion, Parse
+from cas_annotators.ellipsis.rebuild import rebuild
+from cas_annotators.errors import InputError
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.settings import EllipsisMethod
+
+LONGEST_PHRASE = 10_000  # characters
+
+
+class Expander:
+    """Rebuilds the readings of phrases. Its models are loaded by the first phrase that needs them."""
+
+    def __init__(
+        self,
+        *,
+        method: EllipsisMethod = "default",
+        model: Path | None = None,
+        vectors: Path | None = None,
+        knowledge: Knowledge | None = None,
+        is_term: Callable[[str], bool] | None = None,
+    ) -> None:
+        if vectors and method != "receem":
+            raise InputError("--vectors is for --method receem; the default method takes its own from --model")
+        self._method, self._model, self._vectors = method, model, vectors
+        self._knowledge = knowledge or Knowledge()
+        self._fixed = FixedTerms(self._knowledge, is_term)
+
+    def expand(self, phrase: str) -> tuple[Expansion, ...]:
+        """The readings of `phrase`, at most `rebuild.MOST_READINGS`. With nothing to expand it is its own reading."""
+        if len(phrase) > LONGEST_PHRASE:
+            raise InputError(f"a phrase has {len(phrase):,} characters; the limit is {LONGEST_PHRASE:,}")
+        if not phrase.strip():
+            return ()
+        readings = self._by_receem(phrase) if self._method == "receem" else self._by_ranker(phrase)
+        whole = len(phrase) - len(phrase.lstrip()), len(phrase.rstrip())
+        return readings or (Expansion(" ".join(phrase.split()), (whole,)),)
+
+    def _by_receem(self, phrase: str) -> tuple[Expansion, ...]:
+        from cas_annotators.ellipsis import receem, store, vectors
+
+        return receem.expand(phrase, vectors.load_vectors(self._vectors or store.locate(vectors.FILE, self._model)))
+
+    def _by_ranker(self, phrase: str) -> tuple[Expansion, ...]:
+        chunks, coordinations = cut(phrase, self._knowledge, self._fixed)
+        if chunks.marks:
+            from cas_annotators.ellipsis.ranker import load_ranker
+
+            coordinations += load_ranker(self._model).coordinations(chunks)
+        if not coordinations:
+            return ()
+        parse = Parse(chunks.words[0][0].begin, chunks.words[-1][-1].end, tuple(coordinations))
+        return rebuild(phrase, parse, self._knowledge)

@@ -1,0 +1,63 @@
+"""Vectors of words and hyphen-joined phrases: ours, or those of any word2vec file."""
+
+import zipfile
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cas_annotators.ellipsis.store import read_arrays, unpack_words
+from cas_annotators.errors import InputError
+
+FILE = "vectors.npz"
+Vector = NDArray[np.float32]
+
+
+class Vectors:
+    """A look-up from words to vectors of length 1."""
+
+    def __init__(self, rows: Mapping[str, int], matrix: NDArray[Any]) -> None:
+        self._rows, self._matrix = rows, matrix
+        self.size: int = matrix.shape[1]
+        self.fingerprint = crc32(matrix[:100].tobytes())
+
+    def get(self, key: str) -> Vector | None:
+        """The vector of `key` as it is spelled or, failing that, in lower case."""
+        row = self._rows.get(key, self._rows.get(key.lower()))
+        return None if row is None else unit(self._matrix[row].astype(np.float32))
+
+
+def unit(vector: Vector) -> Vector:
+    """`vector` at length 1, or still zero."""
+    return vector / np.float32(float(vector @ vector) ** 0.5 or 1)
+
+
+@cache
+def load_vectors(path: Path) -> Vectors:
+    """Read, once, a file of `train vectors` or a word2vec file in the text or the binary format."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file of vectors")
+    if path.suffix != ".npz" and not zipfile.is_zipfile(path):
+        return _load_word2vec(path)
+    arrays = read_arrays(path, "words", "vectors")
+    words = unpack_words(arrays["words"])
+    return Vectors(dict(zip(words, range(len(words)), strict=True)), arrays["vectors"])
+
+
+def _load_word2vec(path: Path) -> Vectors:
+    from gensim.models import KeyedVectors
+
+    # The two formats share their header. Text comes first: any file can be misread as binary.
+    for binary in (False, True):
+        try:
+            loaded = KeyedVectors.load_word2vec_format(
+                str(path.resolve()), binary=binary, encoding="utf-8-sig", unicode_errors="replace"
+            )
+        except (ValueError, EOFError, OSError):
+            continue
+        return Vectors(loaded.key_to_index, loaded.vectors)
+    raise InputError(f"{path}: not a word2vec file, whose first line is the number of words and of dimensions")

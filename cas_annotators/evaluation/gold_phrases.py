@@ -1,0 +1,53 @@
+"""Read phrases with their gold readings, in the format of the RECEEM benchmark: `phrase<TAB>reading|reading`."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cas_annotators.errors import InputError
+from cas_annotators.evaluation.phrases import number_insensitive
+from cas_annotators.training.corpus import list_files, read_lines
+
+
+@dataclass(frozen=True)
+class GoldPhrase:
+    """A phrase and its right readings."""
+
+    phrase: str
+    readings: tuple[str, ...]
+
+
+def read_gold_files(paths: Iterable[Path]) -> dict[Path, list[GoldPhrase]]:
+    """The rows of each file given, and of each `.tsv` file under the folders given."""
+    gold = {}
+    for given in paths:
+        files = [path for path in list_files([given]) if path == given or ".tsv" in map(str.lower, path.suffixes)]
+        if not files:
+            raise InputError(f"{given}: holds no .tsv file")
+        gold.update({path: read_gold(path) for path in files})
+    return gold
+
+
+def read_gold(path: Path) -> list[GoldPhrase]:
+    """The rows of a gold file. A header, empty rows and further columns are passed over."""
+    gold = []
+    rows = ((number, _cells(line)) for number, line in enumerate(read_lines(path), 1) if line.strip())
+    for place, (number, cells) in enumerate(rows):
+        readings = tuple(filter(None, map(str.strip, cells[1].split("|")))) if len(cells) > 1 else ()
+        if not cells[0] or not readings:
+            raise InputError(f"{path}, line {number}: not a phrase, a tab, and its readings joined by |")
+        if place or len(readings) > 1 or set(number_insensitive(cells[0])) & set(number_insensitive(readings[0])):
+            gold.append(GoldPhrase(cells[0], readings))
+    if not gold:
+        raise InputError(f"{path}: holds no phrase with readings made of its words")
+    return gold
+
+
+def _cells(line: str) -> list[str]:
+    """Cells may be quoted, as a spreadsheet saves them; a quotation mark anywhere else is text."""
+    try:
+        cells = next(csv.reader([line], delimiter="\t", strict=True))
+    except csv.Error:
+        cells = line.split("\t")
+    return [cell.strip() for cell in cells]

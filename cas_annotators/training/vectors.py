@@ -1,0 +1,67 @@
+"""Train phrase2vec as Yuan et al. (2020) did: join known phrases in a corpus, then run skip-gram over it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from cas_annotators.ellipsis.store import pack_words, write_arrays
+from cas_annotators.errors import InputError
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.lexicon.phrases import PhraseJoiner
+from cas_annotators.training.corpus import Corpus, split_words
+
+WINDOW = 5
+DIMENSIONS = 100
+MOST_WORDS = 130_000
+_LEAST_COLLOCATION_COUNT = 12
+_LEAST_COHESION = 0.25
+
+
+def collocations(corpus: Corpus) -> set[str]:
+    """Pairs of content words that keep together, by normalised pointwise mutual information.
+
+    They stand in for the paper's PubMed Phrases, which were also mined from the corpus.
+    """
+    function_words = Knowledge().words("function_words")
+    is_content = np.array([word[0].isalpha() and word not in function_words for word in corpus.words])
+    pairs, counts = corpus.ngrams(2, _LEAST_COLLOCATION_COUNT)
+    joint = np.log(counts / len(corpus.ids))
+    apart = np.log(np.bincount(corpus.ids)[pairs] / len(corpus.ids)).sum(axis=1)
+    kept = is_content[pairs].all(axis=1) & (apart / joint - 1 >= _LEAST_COHESION)
+    return {f"{corpus.words[a]} {corpus.words[b]}" for a, b in pairs[kept]}
+
+
+class _Passes:
+    """The corpus once for each pass of gensim. Paragraphs take turns at having their phrases joined, so that a word
+    which mostly stands inside phrases ("myocardial") still gets a good vector of its own."""
+
+    def __init__(self, corpus: Corpus, joiner: PhraseJoiner) -> None:
+        self._corpus, self._joiner, self._seeds = corpus, joiner, count()
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for i, words in enumerate(self._corpus.shuffled(next(self._seeds))):
+            yield self._joiner.join(" ".join(words)).split() if i % 3 else words
+
+
+def train_vectors(
+    paragraphs: Iterable[str], phrases: Collection[str], target: Path, *, epochs: int, min_count: int, jobs: int
+) -> int:
+    """Write the vectors, a byte a number, and return how many there are. One job gives equal bytes every time."""
+    corpus = Corpus.of(map(split_words, paragraphs))
+    known = {" ".join(words) for words in map(split_words, phrases) if len(words) > 1 and words[-1] not in ".,;:()"}
+    passes = _Passes(corpus, PhraseJoiner(known | collocations(corpus)))
+    model = Word2Vec(
+        sg=1, window=WINDOW, vector_size=DIMENSIONS, sample=1e-4, min_count=min_count, epochs=epochs, workers=jobs
+    )
+    model.build_vocab(passes)
+    if not len(model.wv):
+        raise InputError(f"no word occurs {min_count} times in the text; give more text or a lower --min-count")
+    model.train(passes, total_examples=model.corpus_count, epochs=epochs)
+    words = [word for word in model.wv.index_to_key if not (word.isdigit() and len(word) > 2)][:MOST_WORDS]
+    vectors = model.wv[words]
+    quantised = np.round(vectors / np.abs(vectors).max(axis=1, keepdims=True) * 127).astype(np.int8)
+    write_arrays(target, {"words": pack_words(words), "vectors": quantised})
+    return len(words)
