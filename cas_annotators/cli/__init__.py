@@ -4,6 +4,7 @@ import typer
 
 from cas_annotators.cli.enrich import enrich
 from cas_annotators.cli.expand import expand
+from cas_annotators.cli.i2b2 import evaluate_chains, i2b2, train_hypernyms
 from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
 from cas_annotators.errors import InputError
 
@@ -16,6 +17,9 @@ app.command()(expand)
 train.command("vectors")(train_vectors)
 train.command("ranker")(train_ranker)
 evaluate.command("phrases")(evaluate_phrases)
+app.command()(i2b2)
+train.command("hypernyms")(train_hypernyms)
+evaluate.command("chains")(evaluate_chains)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 

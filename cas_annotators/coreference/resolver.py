@@ -1,31 +1,67 @@
 """Find the coreference chains of a note."""
 
-import re
-from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
+from cas_annotators.coreference import linking, paper
+from cas_annotators.coreference.clusters import Clusters, position
+from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.finding import ConceptFinder
+from cas_annotators.coreference.finding_people import PeopleFinder
+from cas_annotators.coreference.resources import resources
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.note import Chain, Kind, Member, Mention, Note
+from cas_annotators.note import Chain, Member, Mention, Note
 from cas_annotators.settings import CoreferenceMethod
 
-_PATIENT = re.compile(r"\b(?:the patient|he|she|his|her|him)\b", re.IGNORECASE)
+_METHODS = {"default": linking.link, "jindal-roth": paper.link}
 
 
 class CoreferenceResolver:
     """Links the mentions of a note that name one thing."""
 
     def __init__(self, *, method: CoreferenceMethod = "default", knowledge: Knowledge | None = None) -> None:
-        self._method = method
-        self._knowledge = knowledge or Knowledge()
+        self._link = _METHODS[method]
+        self._resources = resources(knowledge or Knowledge())
 
     def resolve(self, note: Note) -> tuple[Chain, ...]:
-        """The chains that the note does not hold yet."""
-        taken = {(member.begin, member.end) for chain in note.chains for member in chain.members}
-        groups: dict[object, dict[tuple[int, int], Member]] = defaultdict(dict)
-        for match in _PATIENT.finditer(note.text):
-            person = Mention(begin=match.start(), end=match.end(), kind=Kind.PERSON)
-            groups["patient"][match.span()] = Member(*match.span(), person, "patient")
-        for m in note.mentions:
-            if m.kind not in (Kind.ANATOMY, Kind.OTHER):
-                key = note.text[m.begin : m.end].lower(), m.status.negated, m.status.subject
-                groups[key].setdefault((m.begin, m.end), Member(m.begin, m.end, m, "same-words"))
-        return tuple(Chain(tuple(g.values())) for g in groups.values() if len(g) > 1 and taken.isdisjoint(g))
+        """The chains that the note does not hold yet, from its mentions and readings and from those we find."""
+        document = Document(note.text, self._resources.sections)
+        items = ConceptFinder(document, self._resources).find(note)
+        named = {word for item in items for word in range(item.first, item.stop)}
+        items += PeopleFinder(document, self._resources, named).find()
+        return self._chains(document, items, _mark_stored(document, items, note.chains))
+
+    def link(self, text: str, mentions: Iterable[Mention]) -> tuple[Chain, ...]:
+        """The chains of given mentions, each a whole phrase, as in the i2b2 task. No other mention is looked for."""
+        document = Document(text, self._resources.sections)
+        return self._chains(document, [document.item(m, m.begin, m.end) for m in mentions], set())
+
+    def _chains(self, document: Document, items: Iterable[Item], stored: set[Item]) -> tuple[Chain, ...]:
+        clusters = Clusters(self._resources.opposites, self._resources.neighbours)
+        self._link(document, sorted((item for item in items if item.words), key=position), self._resources, clusters)
+        groups = ([item for item in group if item not in stored] for group in clusters.groups())
+        return tuple(
+            Chain(
+                tuple(Member(i.begin, i.end, i.mention, clusters.rules[i] if i is not group[0] else "") for i in group)
+            )
+            for group in groups
+            if len(group) > 1 and any(item.type is not Type.PRONOUN for item in group)
+        )
+
+
+def _mark_stored(document: Document, items: Sequence[Item], chains: Sequence[Chain]) -> set[Item]:
+    """The items that a stored chain holds. Each gets its chain as a fact, so that no link joins two such chains."""
+    holders: dict[int, list[tuple[int, int, int]]] = {}
+    for number, chain in enumerate(chains):
+        for member in chain.members:
+            first, stop = document.covering(member.begin, member.end)
+            for word in range(first, stop):
+                holders.setdefault(word, []).append((number, first, stop))
+    stored = set()
+    for item in items:
+        first, stop = document.covering(item.mention.begin, item.mention.end)
+        for number, start, end in holders.get(stop - 1, ()):
+            # The "her" of a stored "her pain" is a mention of its own.
+            if len(item.words) > 1 or item.type not in (Type.PERSON, Type.PRONOUN) or end == stop:
+                item.facts["stored"] = number
+                stored.add(item)
+    return stored

@@ -1,0 +1,114 @@
+"""The commands that work on the i2b2 challenge's files: `i2b2`, `evaluate chains` and `train hypernyms`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cas_annotators.errors import InputError
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    JINDAL_ROTH = "jindal-roth"
+
+
+_Corpus = Annotated[
+    Path,
+    typer.Argument(exists=True, file_okay=False, metavar="DIR", help="Holds docs/NAME.txt and concepts/NAME.txt.con."),
+]
+_Labelled = Annotated[
+    Path,
+    typer.Argument(
+        exists=True,
+        file_okay=False,
+        metavar="DIR",
+        help="Holds docs/NAME.txt, concepts/NAME.txt.con and chains/NAME.txt.chains.",
+    ),
+]
+_Method = Annotated[Method, typer.Option(help="jindal-roth is the paper's method as published.")]
+_Knowledge = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="Your word lists.")]
+
+
+def i2b2(
+    corpus: _Corpus,
+    output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The folder for NAME.txt.chains.")],
+    method: _Method = Method.DEFAULT,
+    knowledge: _Knowledge = None,
+) -> None:
+    """Link the given mentions of files in the format of the 2011 i2b2/VA challenge."""
+    from cas_annotators.coreference.i2b2 import format_chains, read_report, texts
+    from cas_annotators.coreference.resolver import CoreferenceResolver
+    from cas_annotators.lexicon.knowledge import Knowledge
+
+    paths = texts(corpus)
+    if output.resolve() == (corpus / "chains").resolve() and any(output.glob("*.chains")):
+        raise InputError(f"{output}: holds the corpus's own chains; write to another folder")
+    resolver = CoreferenceResolver(method=method.value, knowledge=Knowledge(knowledge))
+    failures = chains = 0
+    for path in paths:
+        try:
+            report = read_report(path)
+            found = resolver.link(report.text, report.mentions)
+            _write(output / f"{path.name}.chains", format_chains(found, report.text), like=path)
+            chains += len(found)
+        except InputError as error:
+            typer.echo(error, err=True)
+            failures += 1
+    typer.echo(f"{len(paths) - failures} files, {chains} chains, {failures} failures", err=True)
+    if failures:
+        raise typer.Exit(1)
+
+
+def evaluate_chains(
+    corpus: _Labelled,
+    predicted: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="Score these .chains files, and not a method.")
+    ] = None,
+    method: _Method = Method.DEFAULT,
+    knowledge: _Knowledge = None,
+) -> None:
+    """Print MUC, B-cubed and CEAF as JSON, overall and by type, on the CoNLL scale and on the challenge's."""
+    from cas_annotators.coreference.i2b2 import read_chains, read_report, texts
+    from cas_annotators.coreference.resolver import CoreferenceResolver
+    from cas_annotators.evaluation.chains import Evaluation
+    from cas_annotators.lexicon.knowledge import Knowledge
+
+    resolver = CoreferenceResolver(method=method.value, knowledge=Knowledge(knowledge))
+    evaluation = Evaluation()
+    for report in map(read_report, texts(corpus)):
+        if predicted:
+            found = read_chains(predicted, report)
+        else:
+            found = [[(m.begin, m.end) for m in chain.members] for chain in resolver.link(report.text, report.mentions)]
+        evaluation.add(report.mentions, read_chains(corpus / "chains", report), found)
+    typer.echo(json.dumps(evaluation.report(), indent=2))
+
+
+def train_hypernyms(
+    corpus: _Labelled,
+    output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The folder, for --knowledge.")],
+    threshold: Annotated[int, typer.Option(min=0, help="Keep a pair that more documents than this hold.")] = 1,
+) -> None:
+    """Mine pairs such as "hemicolectomy" and "colectomy" from labelled chains, into hyponyms.txt."""
+    from cas_annotators.coreference.i2b2 import read_chains, read_report, texts
+    from cas_annotators.training.hypernyms import format_list, mine
+
+    paths, target = texts(corpus), output / "hyponyms.txt"
+    if target.exists():
+        raise InputError(f"{target}: exists already; move it away, or write to another folder")
+    found = mine(((r, read_chains(corpus / "chains", r)) for r in map(read_report, paths)), threshold)
+    _write(target, format_list(found), like=paths[0])
+    typer.echo(f"Wrote {sum(map(len, found.values()))} pairs to {target}", err=True)
+
+
+def _write(path: Path, content: str, like: Path) -> None:
+    """The content quotes notes, so the file is no more widely readable than `like`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(like.stat().st_mode & 0o666 | 0o600)
+        path.write_text(content, "utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

@@ -1,0 +1,87 @@
+"""Clusters of mentions, and the vetoes that hold for a cluster as a whole."""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+
+from cas_annotators.coreference.document import Item
+
+
+@dataclass(slots=True)
+class _Cluster:
+    members: list[Item]
+    first: Item
+    facts: dict[object, object]
+    traits: frozenset[str]
+    parts: frozenset[str]
+
+
+class Clusters:
+    """Starts with each item alone. Two clusters join only if nothing known of one contradicts the other.
+
+    `opposites` gives the traits that exclude each trait; `neighbours` the regions and parts of each body part.
+    """
+
+    def __init__(self, opposites: Mapping[str, Set[str]], neighbours: Mapping[str, Set[str]]) -> None:
+        self._opposites = opposites
+        self._neighbours = neighbours
+        self._clusters: dict[Item, _Cluster] = {}
+        self.rules: dict[Item, str] = {}  # the pass that joined each item to those before it
+
+    def _of(self, item: Item) -> _Cluster:
+        if item not in self._clusters:
+            self._clusters[item] = _Cluster([item], item, dict(item.facts), item.traits, item.parts)
+        return self._clusters[item]
+
+    def together(self, one: Item, other: Item) -> bool:
+        """Whether two items are in one cluster."""
+        return self._of(one) is self._of(other)
+
+    def fact(self, item: Item, name: str) -> object:
+        """What any member of an item's cluster says of a fact, or None."""
+        return self._of(item).facts.get(name)
+
+    def compatible(self, one: Item, other: Item) -> bool:
+        """Whether no veto stands between the clusters of two items."""
+        a, b = self._of(one), self._of(other)
+        fewer, more = sorted((a.facts, b.facts), key=len)
+        return a is b or not (
+            any(more.get(name, value) != value for name, value in fewer.items())
+            or self._opposed(a.traits, b.traits)
+            or (a.parts and b.parts and not (self._near(a.parts, b.parts) and self._near(b.parts, a.parts)))
+        )
+
+    def _opposed(self, a: frozenset[str], b: frozenset[str]) -> bool:
+        """ "Acute on chronic" may join "acute on chronic", but neither "acute" nor "chronic"."""
+        return any(not (x in b and y in a) for x in a for y in b.intersection(self._opposites.get(x, ())))
+
+    def _near(self, parts: frozenset[str], others: frozenset[str]) -> bool:
+        return all(part in others or not others.isdisjoint(self._neighbours.get(part, ())) for part in parts)
+
+    def link(self, one: Item, other: Item, rule: str) -> bool:
+        """Join the clusters of two items, unless vetoed. Says whether they are now one."""
+        if not self.compatible(one, other):
+            return False
+        small, large = sorted((self._of(one), self._of(other)), key=lambda cluster: len(cluster.members))
+        if small is not large:
+            large.first, later = sorted((small.first, large.first), key=position)
+            self.rules[later] = rule
+            large.members += small.members
+            large.facts |= small.facts
+            large.traits |= small.traits
+            large.parts |= small.parts
+            self._clusters.update(dict.fromkeys(small.members, large))
+        return True
+
+    def link_first(self, item: Item, candidates: Iterable[Item], rule: str) -> bool:
+        """Join an item to the first of the candidates that no veto rules out."""
+        return any(self.link(candidate, item, rule) for candidate in candidates)
+
+    def groups(self) -> list[list[Item]]:
+        """The clusters of more than one item, all in text order."""
+        joined = (c for item, c in self._clusters.items() if item is c.first and len(c.members) > 1)
+        return sorted((sorted(c.members, key=position) for c in joined), key=lambda group: position(group[0]))
+
+
+def position(item: Item) -> tuple[int, int, tuple[str, ...]]:
+    """The sort key for text order. Sibling readings can share a span."""
+    return item.begin, item.end, item.words

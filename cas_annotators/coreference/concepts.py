@@ -1,0 +1,140 @@
+"""The default method's passes over problems, tests and treatments that have a name of their own."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+
+from cas_annotators.coreference.clusters import Clusters
+from cas_annotators.coreference.context import Concept
+from cas_annotators.coreference.document import Document, Type
+from cas_annotators.coreference.resources import Resources
+
+# How many earlier mentions of the same key a mention is compared with. This keeps the time linear.
+LOOK_BACK = 12
+_NEAR = 2  # sentences
+
+Keys = Callable[[Concept], Iterable[Hashable]]
+Test = Callable[[Concept, Concept], bool]
+
+
+class ConceptLinker:
+    """Runs the passes, surest first. In each, a mention joins the nearest earlier one that passes and is not vetoed."""
+
+    def __init__(self, document: Document, resources: Resources, clusters: Clusters, defined: Iterable[str]) -> None:
+        self._document = document
+        self._resources = resources
+        self._cues = resources.cues
+        self._clusters = clusters
+        self._defined = frozenset(defined)
+        self._contested: set[Concept] = set()
+
+    def link(self, concepts: Sequence[Concept]) -> None:
+        """Link the concepts, which are in text order."""
+        named = [c for c in concepts if c.parse.rest and not c.general and not c.hypothetical]
+        self._contested = set(self._find_contested(named))
+        passes: tuple[tuple[str, Keys, Test], ...] = (
+            ("same-words", _words, self._is_uncontested),
+            ("defined-abbreviation", _meaning, self._is_defined),
+            ("same-meaning", _meaning, self._is_uncontested),
+            ("same-concept", _concepts, self._is_same_concept),
+            ("shortened", _head, self._is_shortened),
+            ("elaborated", _head, self._is_elaborated),
+        )
+        for rule, keys, test in passes:
+            self._run(named, rule, keys, test)
+
+    def _run(self, concepts: Sequence[Concept], rule: str, keys: Keys, test: Test) -> None:
+        seen: dict[Hashable, list[Concept]] = defaultdict(list)
+        for later in concepts:
+            for key in keys(later):
+                earlier = seen[later.item.type, key]
+                if earlier and later.item not in self._clusters.rules:
+                    fitting = (e.item for e in earlier[: -LOOK_BACK - 1 : -1] if test(e, later) and self._may(e, later))
+                    self._clusters.link_first(later.item, fitting, rule)
+                earlier.append(later)
+
+    def _find_contested(self, concepts: Sequence[Concept]) -> Iterator[Concept]:
+        """Those that could be short for two different things: "knee pain", in a note with a left and a right one."""
+        seen: dict[Hashable, dict[frozenset[str], Concept]] = defaultdict(dict)
+        for concept in concepts:
+            seen[concept.item.type, concept.parse.head].setdefault(concept.said, concept)
+        for concept in concepts:
+            variants = seen[concept.item.type, concept.parse.head]
+            if len(variants) > 2:
+                fuller = [said for said, _ in zip(variants, range(4 * LOOK_BACK), strict=False) if concept.said < said]
+                if any(not (a <= b or b <= a) for a in fuller for b in fuller):
+                    yield concept
+
+    def _may(self, earlier: Concept, later: Concept) -> bool:
+        """The vetoes that depend on the pair, and not on the clusters."""
+        if later.another and not (earlier.another and earlier.parse.modifiers >= later.parse.modifiers):
+            return False
+        if later.item.type is Type.PROBLEM:
+            return later.definite or not self._is_observation(later)
+        if later.item.type is Type.TEST and self._is_measurement(later):
+            same_value = "value" in later.item.facts and "value" in earlier.item.facts
+            return same_value or (later.definite and later.item.sentence - earlier.item.sentence <= 1)
+        return True
+
+    def _is_observation(self, concept: Concept) -> bool:
+        return len(concept.said) == 1 and concept.parse.head in self._cues["observation"]
+
+    def _is_measurement(self, concept: Concept) -> bool:
+        listed = self._cues["measurement"]
+        return concept.parse.head in listed or " ".join(concept.parse.rest) in listed or "value" in concept.item.facts
+
+    def _is_uncontested(self, _: Concept, later: Concept) -> bool:
+        return later not in self._contested
+
+    def _is_defined(self, earlier: Concept, later: Concept) -> bool:
+        return not self._defined.isdisjoint(earlier.item.words + later.item.words)
+
+    def _is_same_concept(self, earlier: Concept, later: Concept) -> bool:
+        """The upstream concept may be that of a part of the phrase, so the words around that part must agree."""
+        return self._unmarked(earlier) == self._unmarked(later) and earlier.parse.head != later.parse.head
+
+    def _unmarked(self, concept: Concept) -> frozenset[str]:
+        mention, document = concept.item.mention, self._document
+        marked = tuple(document.words[slice(*document.covering(mention.begin, mention.end))])
+        parser = self._resources.parser
+        return frozenset(concept.parse.rest).difference(parser.parse(parser.spell(marked, {})).rest)
+
+    def _is_shortened(self, earlier: Concept, later: Concept) -> bool:
+        """ "The fracture" after "an open left humerus fracture"."""
+        if earlier.said == later.said:
+            return True
+        if not self._says_less(later, earlier):
+            return False
+        if later.definite or later.item.sentence - earlier.item.sentence <= _NEAR:
+            return True
+        return later not in self._contested
+
+    def _is_elaborated(self, earlier: Concept, later: Concept) -> bool:
+        """ "Right total knee arthroplasty" after "knee arthroplasty"."""
+        return earlier not in self._contested and self._says_less(earlier, later)
+
+    def _says_less(self, short: Concept, long: Concept) -> bool:
+        """Whether `long` has all the words of `short`, and adds none that would name something else."""
+        added = set(long.parse.rest).difference(short.parse.rest)
+        return (
+            set(short.parse.rest) <= set(long.parse.rest)
+            and short.parse.locations <= long.parse.locations
+            and (not short.parse.parts or bool(long.parse.parts))
+            and added.isdisjoint(self._resources.parser.modifiers["distinct"])
+        )
+
+
+def _words(concept: Concept) -> Iterable[Hashable]:
+    words = concept.item.words
+    return [(words[1:] if words[0] in ("a", "an", "the", "his", "her", "this") else words, concept.said)]
+
+
+def _meaning(concept: Concept) -> Iterable[Hashable]:
+    return [concept.said]
+
+
+def _concepts(concept: Concept) -> Iterable[Hashable]:
+    return dict.fromkeys(found.id for found in concept.item.mention.concepts if found.id and not found.broader)
+
+
+def _head(concept: Concept) -> Iterable[Hashable]:
+    return [concept.parse.head]

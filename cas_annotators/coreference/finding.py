@@ -1,0 +1,169 @@
+"""Turn what the upstream tool marked into whole phrases, and find the general mentions that it missed."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from cas_annotators.coreference.document import CONCEPTS, TYPES, Document, Item, Type
+from cas_annotators.coreference.resources import Resources
+from cas_annotators.lexicon.words import singular
+from cas_annotators.note import Kind, Mention, Note, Reading
+
+_MOST_MODIFIERS = 6
+_MOST_HEADS = 3
+_LONGEST_SITE = 5
+_DEFINITE = frozenset({"the", "this", "that", "these", "those", "his", "her"})
+_SITE_PREPOSITIONS = frozenset({"of", "in", "on", "to", "over", "at", "within", "around"})
+_NUMBERED = frozenset({"type", "stage", "grade"})
+_DOSE_UNITS = frozenset({"mg", "meq", "mcg", "g", "gram", "grams", "units"})
+
+
+class ConceptFinder:
+    """Makes one item of each nest of upstream mentions, of each reading and of each general mention."""
+
+    def __init__(self, document: Document, resources: Resources) -> None:
+        self._document = document
+        self._words = document.words
+        self._resources = resources
+        self._cues = resources.cues
+        self._taken: set[int] = set()  # words that an item holds
+        self._expressions: dict[int, tuple[int, int]] = {}  # words of a coordination, with its span
+        self._rebuilt: dict[int, list[set[int]]] = {}  # for a word, the words of each reading that uses it
+
+    def find(self, note: Note) -> list[Item]:
+        """The items, in no order."""
+        readings = [self._reading(reading) for reading in note.readings if TYPES.get(reading.kind) in CONCEPTS]
+        marked = (mention for mention in note.mentions if TYPES.get(mention.kind) in CONCEPTS)
+        # From the right, so that a phrase's head comes before the mentions that only modify it.
+        nests = (self._nest(mention) for mention in sorted(marked, key=_head_first))
+        return [item for item in chain(readings, nests, self._general()) if item and item.section != "index"]
+
+    def _reading(self, reading: Reading) -> Item:
+        document = self._document
+        own = {word for fragment in reading.fragments for word in range(*document.covering(*fragment))}
+        for word in own:
+            self._rebuilt.setdefault(word, []).append(own)
+        self._expressions.update(dict.fromkeys(range(*document.covering(*reading.expression)), reading.expression))
+        item = document.item(reading, reading.begin, reading.end)
+        item.facts[reading.expression] = item
+        return item
+
+    def _nest(self, mention: Mention) -> Item | None:
+        first, stop = self._document.covering(mention.begin, mention.end)
+        if first >= stop or stop - 1 in self._taken or stop - 1 in self._document.headings:
+            return None
+        low, high = self._document.bounds(self._document.sentence(stop - 1))
+        head = self._last_head(stop, high)
+        if self._is_no_concept(first, head, high):
+            return None
+        start, end = self._phrase_start(first, low), self._site_end(head, high)
+        if self._is_replaced(first, stop, start):
+            return None
+        self._taken.update(range(start, end))
+        document = self._document
+        item = document.item(mention, min(mention.begin, document.begins[start]), document.ends[end - 1])
+        item.type = self._type(item, head > stop)
+        if expression := self._expressions.get(stop - 1):
+            item.facts[expression] = item
+        return item
+
+    def _is_replaced(self, first: int, stop: int, start: int) -> bool:
+        """Whether a reading says what the words do, or the words hold a whole coordination that readings rebuild."""
+        readings = self._rebuilt.get(stop - 1)
+        if not readings:
+            return False
+        telling = {word for word in range(start, stop) if self._words[word] not in self._cues.function_words}
+        coordinated = not {"and", "or", "/", ","}.isdisjoint(self._words[first:stop])
+        return coordinated or any(telling & self._expressions.keys() <= own for own in readings)
+
+    def _is_no_concept(self, first: int, stop: int, high: int) -> bool:
+        words = self._words
+        if stop < high and singular(words[stop]) in self._cues["container"]:
+            return True
+        if stop - first == 1 and (words[first] in self._cues.boundaries or len(words[first]) == 1):
+            return not (self._document.spelling(first).isupper() and words[first] in self._resources.parser.senses)
+        return " ".join(map(singular, words[first:stop])) in self._cues["no concept"]
+
+    def _last_head(self, stop: int, high: int) -> int:
+        """Pass the nouns that finish a name: "stent" is cut short in "stent placement"."""
+        for word in range(stop, min(high, stop + _MOST_HEADS)):
+            if word in self._taken or not (self._head_type(word) or self._is_joined(word)):
+                return word
+        return min(high, stop + _MOST_HEADS)
+
+    def _head_type(self, word: int) -> Type | None:
+        noun = singular(self._words[word])
+        return next((type_ for type_ in CONCEPTS if noun in self._cues[f"{type_} head"]), None)
+
+    def _is_joined(self, word: int) -> bool:
+        """Whether a hyphen ties a word to the one before."""
+        return self._document.text[self._document.ends[word - 1] : self._document.begins[word]] == "-"
+
+    def _phrase_start(self, first: int, low: int) -> int:
+        words, start = self._words, first
+        while start > max(low, first - _MOST_MODIFIERS) and self._is_modifier(start - 1, low):
+            start -= 1
+        if start - 2 >= low and words[start - 1] == "of" and words[start - 2] == "exacerbation":
+            return self._phrase_start(start - 2, low)
+        if start > low and words[start - 1] in self._cues.determiners and words[start - 1] not in ("no", "that"):
+            return start - 1
+        return start
+
+    def _is_modifier(self, position: int, low: int) -> bool:
+        word = self._words[position]
+        previous = self._words[position - 1] if position > low else ""
+        if self._is_joined(position + 1):
+            return True
+        if position in self._document.headings or word in self._cues.boundaries:
+            return word == "back" and previous in ("low", "lower", "upper", "his", "her", "chronic")
+        if not word[0].isalpha():
+            return word.isdigit() and previous in _NUMBERED
+        if word in self._resources.parser.describing:
+            return True
+        if word.endswith(("ed", "ing")):  # a verb, unless it stands where only an adjective can
+            return previous in self._cues.determiners or previous in ("of", "with", "left", "right")
+        return word not in ("patient", "she", "he") and not word.endswith("ly")
+
+    def _site_end(self, stop: int, high: int) -> int:
+        """Pass a phrase that says where: "pain in the left knee"."""
+        if stop + 1 >= high or self._words[stop] not in _SITE_PREPOSITIONS:
+            return stop
+        following = [singular(word) for word in self._words[stop + 1 : min(high, stop + 1 + _LONGEST_SITE)]]
+        end = position = stop + 1
+        for piece, listed in self._resources.parser.fields.pieces(following):
+            if position in self._taken or not (piece[0] in _DEFINITE or (listed and listed[0] != "rest")):
+                break
+            position += len(piece)
+            if listed and listed[0] == "parts":
+                end = position
+        return stop if end == stop + 1 or (end < high and self._head_type(end)) or end in self._taken else end
+
+    def _type(self, item: Item, extended: bool) -> Type:
+        if extended and (found := self._head_type(self._last_word(item))):
+            return found
+        phrase, upstream = " ".join(item.words), item.mention.kind
+        if upstream is Kind.DRUG and _DOSE_UNITS.isdisjoint(self._document.after(item, 2)):
+            upstream = Kind.LAB if self._resources.kind(phrase, None) is Kind.LAB else upstream
+        kind = TYPES.get(self._resources.kind(phrase, upstream))
+        return kind if kind in CONCEPTS and kind else item.type
+
+    def _last_word(self, item: Item) -> int:
+        site = (word for word in range(item.first + 1, item.stop) if self._words[word] in _SITE_PREPOSITIONS)
+        return next(site, item.stop) - 1
+
+    def _general(self) -> Iterator[Item]:
+        """ "The procedure", "this study"."""
+        words, general = self._words, self._resources.general
+        for first in range(len(words) - 1):
+            if words[first] in _DEFINITE and (listed := general.get((singular(words[first + 1]),))):
+                item = self._document.found(Type(listed[0]), first, first + 2)
+                following = self._document.next(item)
+                ends = not following[:1].isalpha() or following in self._cues.boundaries
+                if (ends or self._cues.is_verb(following)) and self._is_free(first + 1):
+                    yield item
+
+    def _is_free(self, word: int) -> bool:
+        return word not in self._taken and word not in self._expressions and word not in self._document.headings
+
+
+def _head_first(mention: Mention) -> tuple[int, int, bool, str]:
+    return -mention.end, mention.begin, not mention.concepts, mention.kind

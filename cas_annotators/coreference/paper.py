@@ -1,0 +1,92 @@
+"""Jindal and Roth's rules for problems, tests, treatments and pronouns, unchanged."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cas_annotators.coreference.clusters import Clusters
+from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.lists import Words
+from cas_annotators.coreference.paper_people import PaperPeopleLinker
+from cas_annotators.coreference.parsing import Parse
+from cas_annotators.coreference.pronouns import is_plural, refers
+from cas_annotators.coreference.resources import Resources
+from cas_annotators.note import Reading
+
+
+def link(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+    """Link the items, which are in text order."""
+    PaperPeopleLinker(document, resources, clusters).link([item for item in items if item.type is Type.PERSON])
+    things = [item for item in items if item.type is not Type.PERSON]
+    general = {item for item in things if _is_general(item, resources)}
+    proper = [item for item in things if item.type is not Type.PRONOUN and item not in general]
+    _link_proper(document, proper, resources, clusters)
+    _link_general(things, general, clusters)
+    _link_pronouns(document, things, resources, clusters)
+
+
+def _is_general(item: Item, resources: Resources) -> bool:
+    words = tuple(resources.parser.stem(word) for word in item.words if word not in resources.cues.determiners)
+    return item.type is not Type.PRONOUN and words in resources.general
+
+
+def representations(document: Document, item: Item, resources: Resources) -> Iterator[Parse]:
+    """One for each sense of the mention's abbreviations, and one for each concept that upstream gave it."""
+    parser = resources.parser
+    parses = [parser.parse(spelled) for spelled in parser.spellings(item.words)]
+    for parse in parses:
+        yield replace(parse, rest=tuple(parser.hypernyms.get(word, word) for word in parse.rest), head="")
+    mention = item.mention
+    words = document.words[slice(*document.covering(mention.begin, mention.end))]
+    marked = parses[0] if isinstance(mention, Reading) else parser.parse(parser.spell(tuple(words), {}))
+    unmarked = tuple(word for word in parses[0].rest if word not in marked.rest)
+    for concept in mention.concepts:
+        if concept.id:
+            yield replace(parses[0], rest=(*unmarked, concept.id), head="")
+
+
+def _link_proper(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+    """Test all pairs of a type. Mentions with one representation are tested once, and only against a substring."""
+    index: dict[tuple[Type, Words], dict[Parse, Item]] = defaultdict(dict)
+    for item in items:
+        for parse in representations(document, item, resources):
+            if parse.rest:
+                # Only a modifier that has an antonym can decide a match.
+                parse = replace(
+                    parse, modifiers=frozenset(m for m in parse.modifiers if m in resources.parser.antonyms)
+                )
+                clusters.link(index[item.type, parse.rest].setdefault(parse, item), item, "proper-mention")
+    for (type_, rest), parses in index.items():
+        substrings = dict.fromkeys(rest[i:j] for i in range(len(rest)) for j in range(i + 1, len(rest) + 1))
+        for other, earlier in (pair for words in substrings for pair in index.get((type_, words), {}).items()):
+            for parse, item in parses.items():
+                if matches(parse, other, resources):
+                    clusters.link(earlier, item, "proper-mention")
+
+
+def matches(one: Parse, other: Parse, resources: Resources) -> bool:
+    """The paper's first three conditions: on modifiers, body parts and anatomical terms."""
+    parser = resources.parser
+    return (
+        all(other.modifiers.isdisjoint(parser.antonyms.get(term, ())) for term in one.modifiers)
+        and (not one.parts or not other.parts or one.parts == other.parts)
+        and all(other.locations.isdisjoint(parser.incompatible.get(term, ())) for term in one.locations)
+    )
+
+
+def _link_general(items: Sequence[Item], general: set[Item], clusters: Clusters) -> None:
+    """A general mention joins the last mention of its type, if they agree in number. A proper one is singular."""
+    last: dict[Type, Item] = {}
+    for item in items:
+        earlier = last.get(item.type)
+        if earlier and item in general and is_plural(item) == (earlier in general and is_plural(earlier)):
+            clusters.link(earlier, item, "general-mention")
+        last[item.type] = item
+
+
+def _link_pronouns(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+    """A pronoun that refers joins the last mention that is no person. Two pronouns must agree in number."""
+    kept = [item for item in items if item.type is not Type.PRONOUN or refers(document, resources.cues, item)]
+    for earlier, item in zip(kept, kept[1:], strict=False):
+        if item.type is Type.PRONOUN and (earlier.type is not Type.PRONOUN or is_plural(earlier) == is_plural(item)):
+            clusters.link(earlier, item, "pronoun")

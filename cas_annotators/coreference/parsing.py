@@ -1,0 +1,150 @@
+"""Parse a mention into Jindal and Roth's semantic representation."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, product
+
+from cas_annotators.coreference.lists import Cues, Phrases, Words, classes, exclusions, stems, synonyms
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.lexicon.words import singular
+
+_MOST_SENSES = 16  # combinations, for a mention with several ambiguous abbreviations
+_LEVEL = re.compile(r"[clts]\d\d?")
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+_NUMBERED = frozenset({"type", "stage", "grade", "class", "factor"})
+_LETTERED = frozenset({"hepatitis", "vitamin", "influenza", "group", "hemophilia"})
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """What a mention says, in standard words."""
+
+    modifiers: frozenset[str]
+    parts: frozenset[str]
+    locations: frozenset[str]
+    rest: Words  # equivalence classes, each spelled as its first term, and the remaining words, in order
+    head: str
+
+
+class Parser:
+    """Expands abbreviations, replaces synonyms, and sorts a mention's words into the fields of a `Parse`."""
+
+    def __init__(self, knowledge: Knowledge, cues: Cues) -> None:
+        self._cues = cues
+        self._articles = (cues.determiners - {"a", "no", "both"}) | {"'s"}
+        self.senses: dict[str, tuple[Words, ...]] = {}
+        for short, *senses in knowledge.rows("abbreviations"):
+            self.senses[short] = (*self.senses.get(short, ()), *map(stems, senses))
+        drugs = [(words, (drug,)) for words, drug in synonyms(knowledge, "drug_names")]
+        self.drugs = frozenset(drug for _, (drug,) in drugs)
+        rows = knowledge.rows("equivalences")
+        self._classes = Phrases([*((stems(term), stems(row[0])) for row in rows for term in row), *drugs])
+        self.hypernyms = {words[0]: broader for words, broader in synonyms(knowledge, "hyponyms") if len(words) == 1}
+        self.modifiers = classes(knowledge, "modifiers")
+        self.antonyms = exclusions(knowledge, "antonyms", "antonyms_wordnet")
+        self.incompatible = exclusions(knowledge, "incompatible_terms")
+        self.describing = frozenset().union(*(self.modifiers[c] for c in ("degree", "course", "manner", "another")))
+        self.fields = self._fields(knowledge)
+        self.parse = lru_cache(maxsize=20_000)(self._parse)
+
+    def _fields(self, knowledge: Knowledge) -> Phrases[tuple[str, str]]:
+        adjectives = (row for row in knowledge.rows("anatomical_adjectives") if len(row) > 1)
+        return Phrases(
+            [
+                *((stems(term), ("rest", term)) for term in self.antonyms),
+                *((stems(term), ("empty", term)) for term in self.modifiers["empty"]),
+                *((stems(row[0]), ("parts", row[1])) for row in adjectives),
+                *((stems(term), ("modifiers", term)) for term in self.describing),
+                *((words, ("parts", part)) for words, part in synonyms(knowledge, "body_parts")),
+                *((words, ("locations", term)) for words, term in synonyms(knowledge, "anatomical_terms")),
+            ]
+        )
+
+    def stem(self, word: str) -> str:
+        """The singular of a word or of an abbreviation."""
+        if word in self.senses:
+            return word
+        return word[:-1] if word[-1] == "s" and len(word) > 3 and word[:-1] in self.senses else singular(word)
+
+    def spellings(self, words: Words) -> Iterator[Words]:
+        """The mention's words in the singular, once for each way to expand its abbreviations."""
+        choices = (self.options(word, len(words)) for word in map(self.stem, words))
+        return (sum(choice, ()) for choice in islice(product(*choices), _MOST_SENSES))
+
+    def spell(self, words: Words, chosen: Mapping[str, Words]) -> Words:
+        """The mention's words in the singular, each abbreviation in its `chosen` sense or else its commonest."""
+        return tuple(
+            part for word in map(self.stem, words) for part in chosen.get(word) or self.options(word, len(words))[0]
+        )
+
+    def options(self, word: str, among: int) -> tuple[Words, ...]:
+        """The senses of a word. One that is also a function word is an abbreviation only in a short mention."""
+        if word in self._cues.boundaries and among > 1:
+            return ((word,),)
+        return self.senses.get(word, ((word,),))
+
+    def standard(self, spelled: Words) -> Words:
+        """The words with each member of an equivalence class replaced by the first of its class."""
+        bare = _numbers([word for word in spelled if word not in self._articles])
+        return _labels([word for piece, term in self._classes.pieces(bare) for word in term or piece])
+
+    def _parse(self, spelled: Words) -> Parse:
+        found: dict[str, list[str]] = {"modifiers": [], "parts": [], "locations": [], "rest": [], "empty": []}
+        rest, head = found["rest"], ""
+        for piece, listed in self.fields.pieces(self.standard(spelled)):
+            field, term = listed or ("rest", piece[0])
+            if term in self._cues.prepositions or term in ",(":
+                head = head or self._head(rest)
+            elif field != "rest" or self._is_content(term):
+                found[field].append(term)
+        head = head or self._head(rest)
+        if len(rest) > 1:
+            rest = [word for word in rest if word == head or word not in self.modifiers["tail"]]
+        if not rest:  # "the primary", "a left lower lobe": what describes is all that names it
+            rest = found["modifiers"][-1:] or found["parts"][-1:] or found["empty"][-1:]
+        modifiers, parts, locations = (frozenset(found[name]) for name in ("modifiers", "parts", "locations"))
+        return Parse(modifiers, parts, locations, tuple(rest), head or "".join(rest[-1:]))
+
+    def _head(self, rest: list[str]) -> str:
+        """The last word that says more than "level" or "scan" do, and is no mere letter or number."""
+        telling = (w for w in reversed(rest) if w not in self.modifiers["tail"] and len(w) > 1 and not is_label(w))
+        return next(telling, "".join(rest[-1:]))
+
+    def _is_content(self, word: str) -> bool:
+        if word[0].isdigit():  # a size, a dose or a count
+            return word.isalnum() and not word.isdigit()
+        return word[0].isalpha() and (word not in self._cues.function_words or word in self.modifiers["distinct"])
+
+
+def is_label(word: str) -> bool:
+    """Whether a word is a spinal level, or such as "type 2" and "hepatitis b" are."""
+    name, space, _ = word.partition(" ")
+    return name in _NUMBERED or name in _LETTERED if space else bool(_LEVEL.fullmatch(word))
+
+
+def _numbers(words: list[str]) -> list[str]:
+    """Spell "type II" as "type 2", and "L4-5" as "L4-L5"."""
+    result: list[str] = []
+    for word in words:
+        previous = result[-1] if result else ""
+        if previous in _NUMBERED:
+            word = _ROMAN.get(word, word)
+        elif word.isdigit() and len(word) == 1 and _LEVEL.fullmatch(previous):
+            word = previous[0] + word
+        result.append(word)
+    return result
+
+
+def _labels(words: list[str]) -> Words:
+    """Make one word of "type 2", and follow "hepatitis" with the one word "hepatitis a"."""
+    result: list[str] = []
+    for word in words:
+        if result and result[-1] in _NUMBERED and word[0].isdigit():
+            result[-1] += f" {word}"
+        elif result and result[-1] in _LETTERED and len(word) == 1 and word.isalpha():
+            result.append(f"{result[-1]} {word}")
+        else:
+            result.append(word)
+    return tuple(result)

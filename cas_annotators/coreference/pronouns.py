@@ -1,0 +1,111 @@
+"""Pronouns for things: which of them refer at all, and the default method's pass over those."""
+
+from collections.abc import Sequence
+
+from cas_annotators.coreference.clusters import Clusters
+from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.lists import Cues
+from cas_annotators.lexicon.words import singular
+
+PLURAL = frozenset({"they", "them", "their", "these", "those", "themselves"})
+_BE = frozenset(
+    {"is", "was", "'s", "be", "been", "would", "will", "has", "had", "may", "might", "should", "does", "did"}
+)
+_LOOK_BACK = 12  # mentions
+
+
+def refers(document: Document, cues: Cues, pronoun: Item) -> bool:
+    """False for the "that" of "he states that he", the "it" of "it was felt that", and a determiner."""
+    word, after = pronoun.words[0], document.after(pronoun, 6)
+    following = after[0] if after else "."
+    if word == "that":
+        leads_a_verb = cues.is_verb(following) or following in cues["adverb"] or following.endswith(("ly", "s"))
+        return (
+            leads_a_verb
+            and following not in cues.function_words - cues.auxiliaries
+            and not (cues.is_verb(document.previous(pronoun)))
+        )
+    if word == "it":
+        predicate = next((w for w in after if w not in _BE and w not in ("not", ",", "also", "then", "therefore")), "")
+        if predicate.endswith("ly") or predicate == "very":
+            predicate = "".join(after[after.index(predicate) + 1 :][:1]) or predicate
+        return predicate not in cues["impersonal"] and not (following in _BE and "that" in after[1:4])
+    if word in ("this", "these", "those"):
+        return not following[0].isalnum() or following in cues.boundaries or cues.is_verb(following)
+    return True
+
+
+class PronounLinker:
+    """Links a pronoun only where its position or its verb leaves one candidate."""
+
+    def __init__(self, document: Document, cues: Cues, clusters: Clusters) -> None:
+        self._document = document
+        self._cues = cues
+        self._clusters = clusters
+
+    def link(self, items: Sequence[Item]) -> None:
+        """`items` are the note's problems, tests, treatments and pronouns, in text order."""
+        for position, item in enumerate(items):
+            if item.type is Type.PRONOUN and item not in self._clusters.rules:
+                recent = reversed(items[max(0, position - _LOOK_BACK) : position])
+                earlier = [c for c in recent if c.type is not Type.PRONOUN or c in self._clusters.rules]
+                if item.words[0] in ("which", "that"):
+                    self._link_relative(item, earlier)
+                elif refers(self._document, self._cues, item):
+                    self._link_other(item, earlier)
+
+    def _link_relative(self, pronoun: Item, earlier: Sequence[Item]) -> None:
+        document = self._document
+        own = [item for item in earlier if item.sentence == pronoun.sentence and item.type is not Type.PRONOUN]
+        if not own or document.previous(pronoun) in self._cues.prepositions - {"for"}:
+            return
+        wanted = self._wanted_type(pronoun)
+        gap = document.gap(own[0], pronoun, 8)
+        adjacent = gap in ("", ",", "(")
+        if pronoun.words[0] == "that" and not (refers(document, self._cues, pronoun) or (gap == "" and wanted)):
+            return
+        if wanted and not (adjacent and own[0].type is wanted):
+            if wanted is Type.TEST or not adjacent:
+                self._clusters.link_first(
+                    pronoun, [item for item in own if item.type is wanted][:1], "relative-pronoun"
+                )
+                return
+        if adjacent or (gap is not None and self._is_aside(own[0], gap)):
+            self._clusters.link(own[0], pronoun, "relative-pronoun")
+
+    def _is_aside(self, item: Item, gap: str) -> bool:
+        """Whether only a dose, or words such as "was obtained", part a mention from its "which"."""
+        words = gap.split()
+        if item.type is Type.TREATMENT and words[0][0].isdigit():
+            return self._cues.prepositions.isdisjoint(words)
+        return item.type is not Type.PROBLEM and words[0] in ("was", "were") and len(words) <= 3
+
+    def _wanted_type(self, pronoun: Item) -> Type | None:
+        """The type that the pronoun's verb asks for: a test shows, a problem resolves."""
+        after = self._document.after(pronoun, 4)
+        verb = next((w for w in after if w not in self._cues.auxiliaries and w not in ("not", "he", "she", ",")), "")
+        for type_ in (Type.TEST, Type.TREATMENT, Type.PROBLEM):
+            if verb in self._cues[f"{type_} verb"]:
+                return type_
+        previous = self._document.previous(pronoun)
+        return Type.TREATMENT if previous in self._cues["treatment governor"] else None
+
+    def _link_other(self, pronoun: Item, earlier: Sequence[Item]) -> None:
+        wanted = self._wanted_type(pronoun)
+        near = [item for item in earlier if pronoun.sentence - item.sentence <= 1 and not item.facts.get("negated")]
+        near = [item for item in near if item.section == pronoun.section]
+        fitting = [item for item in near if not wanted or item.type in (wanted, Type.PRONOUN)]
+        plural = pronoun.words[0] in PLURAL
+        fitting = [item for item in fitting if is_plural(item) == plural]
+        if not fitting:
+            return
+        latest = [item for item in fitting if item.sentence == fitting[0].sentence]
+        if all(self._clusters.together(item, latest[0]) for item in latest) and (wanted or len(near) == 1):
+            self._clusters.link(latest[0], pronoun, "pronoun")
+
+
+def is_plural(item: Item) -> bool:
+    """Whether a mention's head is in the plural."""
+    words = item.words
+    head = words[next((i for i, word in enumerate(words) if i and word in ("of", "in", "on")), len(words)) - 1]
+    return head in PLURAL or (item.type is not Type.PRONOUN and singular(head) != head)
