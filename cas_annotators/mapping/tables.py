@@ -13,10 +13,13 @@ _SEPARATORS = "\t|;,"
 _SAMPLE = 50  # lines looked at to learn the layout
 _HEADER_WITHIN = 10
 _COMMENT = re.compile(r"""\s*"?(?:#|//)|sep=.$""")
-_ID = re.compile(r"\S*\d\S*")
-_TUIS = re.compile(r"(?:[Tt]\d{1,3}[,;| ]*)+")
+_ID = re.compile(r"[^\s\d]*+\d\S*+")
+_OWN_CODE = re.compile(r"(?![Cc]\d)[A-Za-z][\w:.-]*\d")  # in place of a CUI
+_TUI = re.compile(r"T\d{3}")
+_TUIS = re.compile(r"(?:[Tt]\d{1,3}[,;| ]*+)++")
 _LIST = re.compile(r"[^,;|\s]+")
 _TRUE = frozenset({"1", "y", "yes", "true", "t"})
+_FALSE = frozenset({"0", "n", "no", "false", "f"})
 _COLUMNS = {
     "preferred": re.compile(r"is preferred|ispref"),
     "name": re.compile(r"pref(?:erred)? ?(?:term|text|name|label)?"),
@@ -68,7 +71,7 @@ def _layout(sample: list[str], *, bsv: bool) -> tuple[_Layout, int]:
 
 
 def _divides(line: str, mark: str) -> float:
-    """Whether `mark` splits the line; a little more so if it is the first to, since terms hold commas and ids do not."""
+    """Whether `mark` splits the line; it counts more if it comes first, since terms hold commas and ids do not."""
     if mark not in line:
         return 0
     return 1 if mark == "\t" else 0.9 + 0.1 * all(other not in line.partition(mark)[0] for other in _SEPARATORS)
@@ -107,26 +110,30 @@ def _cells_or_line(line: str, separator: str) -> list[str]:
 
 
 def _entry(cells: list[str], layout: _Layout) -> Entry:
-    columns = layout.columns
+    row = {role: cells[n] for role, n in _columns(cells, layout).items() if n < len(cells)}
+    cuis = tuple(umls_id("C", cui) for cui in _LIST.findall(row.get("cui", "")))
+    tuis = tuple(umls_id("T", tui) for tui in _LIST.findall(row.get("tui", "")))
+    identifier, name = row.get("id") or next(iter(cuis), ""), row.get("name", "")
+    term = row.get("term") or name
+    if not identifier:
+        raise MalformedError("the id is empty")
+    if not term or (layout.bsv and len(cells) == 2 and _TUI.fullmatch(term)):
+        raise MalformedError("expected an id and a term; a title needs # before it, or a header below it")
+    if CUI.fullmatch(identifier.upper()) or (layout.bsv and not _OWN_CODE.fullmatch(identifier)):
+        identifier = umls_id("C", identifier.upper())
+    flags = (name.lower(), row.get("preferred", "").lower())  # a "preferred" column holds a term, or yes and no
+    name = term if not _TRUE.isdisjoint(flags) else "" if flags[0] in _FALSE else name
+    return Entry(identifier, term, name, cuis, tuis)
+
+
+def _columns(cells: list[str], layout: _Layout) -> dict[str, int]:
     if layout.header and len(cells) > len(layout.header):
         raise MalformedError(
-            f"{len(cells)} cells under a header of {len(layout.header)}; quote a term that holds a separator"
+            f"{len(cells)} cells under a header of {len(layout.header)}; quote a term with a separator"
         )
-    if not layout.header and len(cells) > 2:
-        if len(cells) > 4 or not (layout.bsv or _TUIS.fullmatch(cells[1])):
-            expected = "CUI|text, CUI|TUI|text or CUI|TUI|text|preferred" if layout.bsv else "an id and a term"
-            raise MalformedError(f"{len(cells)} cells, expected {expected}; a header can name the columns id and term")
-        columns = {"id": 0, "tui": 1, "term": 2, "name": 3}
-    row = {role: cells[n] for role, n in columns.items() if n < len(cells)}
-    cuis = tuple(umls_id("C", cui) for cui in _LIST.findall(row.get("cui", "")))
-    identifier, term = row.get("id") or next(iter(cuis), ""), row.get("term") or row.get("name", "")
-    if not identifier or not term or (layout.bsv and len(cells) == 2 and _TUIS.fullmatch(term) and len(term) == 4):
-        raise MalformedError("expected an id and a term; a title needs # before it, or a header below it")
-    if (layout.bsv and not layout.header) or CUI.fullmatch(identifier.upper()):
-        identifier = umls_id("C", identifier.upper())
-    name = row.get("name", "")
-    if name.lower() in _TRUE or row.get("preferred", "").lower() in _TRUE:
-        name = term
-    elif name.lower() in ("0", "n", "no", "false", "f"):
-        name = ""
-    return Entry(identifier, term, name, cuis, tuple(umls_id("T", tui) for tui in _LIST.findall(row.get("tui", ""))))
+    if layout.header or len(cells) <= 2:
+        return layout.columns
+    if len(cells) > 4 or not (layout.bsv or _TUIS.fullmatch(cells[1])):
+        expected = "CUI|text, CUI|TUI|text or CUI|TUI|text|preferred" if layout.bsv else "an id and a term"
+        raise MalformedError(f"{len(cells)} cells, expected {expected}; a header can name the columns id and term")
+    return {"id": 0, "tui": 1, "term": 2, "name": 3}

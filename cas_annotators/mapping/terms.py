@@ -33,13 +33,10 @@ _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-
 
 def words(term: str) -> Words:
     """The words of `term` in order, each in one spelling, with no determiners."""
-    text = term.casefold()
-    if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", text.translate(_DASHES))
-        text = "".join(char for char in decomposed if not unicodedata.combining(char))
-    text = (
-        _PREFIX.sub(r"\1\2", _POSSESSIVE.sub("", text)) if "-" in text or "non" in text else _POSSESSIVE.sub("", text)
-    )
+    if not term.isascii():
+        decomposed = unicodedata.normalize("NFKD", term.translate(_DASHES))
+        term = "".join(char for char in decomposed if not unicodedata.combining(char))
+    text = _PREFIX.sub(r"\1\2", _POSSESSIVE.sub("", term.casefold()))
     found = _WORD.findall(_NUMBER_OF_A_NAME.sub(r"\1", text) if "-" in text else text)
     result: list[str] = []
     previous = "of"
