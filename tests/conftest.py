@@ -14,3 +14,11 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def dictionary_cache(tmp_path_factory):
+    """Keep compiled dictionaries out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CAS_ANNOTATORS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -6,6 +6,7 @@ from cas_annotators.cli.enrich import enrich
 from cas_annotators.cli.expand import expand
 from cas_annotators.cli.i2b2 import evaluate_chains, i2b2, train_hypernyms
 from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
+from cas_annotators.cli.running import evaluate_notes, train_tagger
 from cas_annotators.errors import InputError
 
 # Rich tracebacks would print local variables, and with them note text.
@@ -17,6 +18,8 @@ app.command()(expand)
 train.command("vectors")(train_vectors)
 train.command("ranker")(train_ranker)
 evaluate.command("phrases")(evaluate_phrases)
+train.command("tagger")(train_tagger)
+evaluate.command("notes")(evaluate_notes)
 app.command()(i2b2)
 train.command("hypernyms")(train_hypernyms)
 evaluate.command("chains")(evaluate_chains)

@@ -1,6 +1,6 @@
 """From a sentence's tag probabilities to well-formed expressions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from math import inf, log
@@ -13,6 +13,7 @@ from cas_annotators.ellipsis.running.tokens import Tag
 _POSSIBLE = 0.03  # a token less likely than this to be in an expression separates two of them
 _WORTH_DECODING = 0.2
 _FLOOR = 1e-4
+_PAST_THE_END = [1.0, 0, 0, 0, 0, 0]
 _OPTIONAL_IN = 0.6  # under 1, so that a word which may be left out is left out: that cannot be wrong
 
 # Each state of the grammar: its tag, and the states that may come before it. An expression is shared words, then
@@ -44,21 +45,26 @@ class Candidate:
     fits: dict[int, float]  # given that, the probability that each token, and each neighbour, has its right part
 
 
-def decode(probabilities: NDArray[np.float32], joins: Sequence[bool], edges: Sequence[bool]) -> Iterator[Candidate]:
-    """The likeliest expressions. `joins` tells which tokens may join conjuncts, `edges` which may end one."""
+@dataclass(frozen=True, slots=True)
+class Allowed:
+    """What a token may do, whatever the tagger thinks."""
+
+    open: bool  # an expression
+    close: bool
+    join: bool
+
+
+def decode(probabilities: NDArray[np.float32], allowed: Callable[[int], Allowed]) -> Iterator[Candidate]:
+    """The likeliest expressions of a sentence, in order."""
+    if probabilities[:, Tag.JOIN].max() < _WORTH_DECODING:
+        return
     rows: list[list[float]] = probabilities.tolist()
     for possible, group in groupby(range(len(rows)), lambda i: rows[i][Tag.OUTSIDE] < 1 - _POSSIBLE):
         run = list(group)
-        exists = max(rows[i][Tag.JOIN] * joins[i] for i in run)
-        if possible and exists >= _WORTH_DECODING:
-            fits = {i: _fits(rows[i], exists, joins[i]) for i in run}
-            states = dict(zip(run, _best_path([fits[i] for i in run], [edges[i] for i in run]), strict=True))
-            yield from _candidates(states, fits, rows)
-
-
-def worth_decoding(probabilities: NDArray[np.float32]) -> bool:
-    """Whether `decode` can find anything in this sentence."""
-    return bool(probabilities[:, Tag.JOIN].max() >= _WORTH_DECODING)
+        if possible and (exists := max(rows[i][Tag.JOIN] for i in run)) >= _WORTH_DECODING:
+            roles = [allowed(i) for i in run]
+            fits = {i: _fits(rows[i], exists, role.join) for i, role in zip(run, roles, strict=True)}
+            yield from _candidates(dict(zip(run, _best_path(list(fits.values()), roles), strict=True)), fits, rows)
 
 
 def _fits(row: list[float], exists: float, may_join: bool) -> list[float]:
@@ -70,16 +76,20 @@ def _fits(row: list[float], exists: float, may_join: bool) -> list[float]:
     return [max(fit / total, _FLOOR) for fit in fits] + [max(join / total, _FLOOR) * may_join]
 
 
-def _best_path(fits: list[list[float]], edges: list[bool]) -> list[int]:
+def _best_path(fits: list[list[float]], roles: list[Allowed]) -> list[int]:
     scores = [0.0] + [-inf] * (len(_GRAMMAR) - 1)
     steps = []
-    for fit, after_edge in zip([*fits, [1.0, 0, 0, 0, 0, 0]], [True, *edges], strict=True):
-        best = [
-            max(before if after_edge or state != _OUT else (_OUT,), key=scores.__getitem__)
-            for state, (_, before) in enumerate(_GRAMMAR)
+    may_close = False
+    for fit, role in zip([*fits, _PAST_THE_END], [*roles, Allowed(False, False, False)], strict=True):
+        entering = [scores[_OUT] if role.open else -inf, *scores[1:]]
+        best = [max(before, key=entering.__getitem__) for _, before in _GRAMMAR]
+        best[_OUT] = max(_ENDS, key=scores.__getitem__) if may_close else _OUT
+        reached = [scores[best[_OUT]], *(entering[state] for state in best[1:])]
+        scores = [
+            score + log(fit[tag]) if fit[tag] else -inf for score, (tag, _) in zip(reached, _GRAMMAR, strict=True)
         ]
-        scores = [scores[b] + (log(fit[tag]) if fit[tag] else -inf) for b, (tag, _) in zip(best, _GRAMMAR, strict=True)]
         steps.append(best)
+        may_close = role.close
     path = [_OUT]
     for best in reversed(steps[1:]):
         path.append(best[path[-1]])

@@ -40,7 +40,7 @@ class Tagger:
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
         """For each sentence of tokens, a row of probabilities a token."""
-        found = {}
+        found: dict[int, NDArray[np.float32]] = {}
         order = sorted(range(len(sentences)), key=lambda i: -len(sentences[i]))
         for start in range(0, len(order), _TOGETHER):
             group = order[start : start + _TOGETHER]

@@ -53,7 +53,20 @@ def to_onnx(network: Network) -> Any:
             matrix, scale = _quantise(_both_ways(weights, f"lstm.weight_{side}_l{n}"), _LEVELS)
             arrays[name], arrays[f"{name}_scale"] = matrix.transpose(0, 2, 1), scale[..., 0]
         arrays[f"b{n}"] = np.hstack([_both_ways(weights, f"lstm.bias_{side}_l{n}") for side in ("ih", "hh")])
-        inputs = [f"x{n}", f"w{n}", f"r{n}", f"b{n}", "lengths", "", "", "", f"w{n}_scale", "zero", f"r{n}_scale", "zero"]
+        inputs = [
+            f"x{n}",
+            f"w{n}",
+            f"r{n}",
+            f"b{n}",
+            "lengths",
+            "",
+            "",
+            "",
+            f"w{n}_scale",
+            "zero",
+            f"r{n}_scale",
+            "zero",
+        ]
         options: dict[str, Any] = {"domain": "com.microsoft", "direction": "bidirectional", "hidden_size": hidden}
         nodes += [
             helper.make_node("DynamicQuantizeLSTM", inputs, [f"y{n}"], **options),

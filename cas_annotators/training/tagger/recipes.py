@@ -37,7 +37,7 @@ def distil(
     *,
     notes: Iterable[str],
     text: Iterable[str],
-    held_out: Iterable[Target],
+    kept_out: set[str],
     encoder: str,
     recipe: Recipe,
 ) -> tuple[Network, list[str]]:
@@ -46,7 +46,7 @@ def distil(
 
     corpus, random = _start()
     known, tags, weights = _add_targets(corpus, labelled)
-    seen = {target.text for target in (*labelled, *held_out)}
+    seen = kept_out | {target.text for target in labelled}
     clinical = np.concatenate([known, corpus.add(_coordinated(notes, seen))])
     real = np.concatenate([clinical, corpus.add(_coordinated(text, seen))])
     words = choose_words(corpus)

@@ -9,9 +9,11 @@ from cas_annotators.ellipsis.running.tokens import TOKEN, Tag
 Words = tuple[str, ...]
 Coordination = tuple[tuple[int, int], ...]  # the word ranges of its conjuncts
 
-_DETERMINERS = frozenset(["a", "an", "the", "his", "her", "their", "its", "your", "my", "any", "some", "both", "either"])
+_DETERMINERS = frozenset(
+    ["a", "an", "the", "his", "her", "their", "its", "your", "my", "any", "some", "both", "either"]
+)
 _JOIN = re.compile(r"(?:(?<= )(?:[,;/&]|and|n?or|versus|vs \.|vs|as well as|but not|plus) )+")
-_HANGING = re.compile(r"\b([^\W\d_]+)-(?=,| (?:and|or) )")
+_HANGING = re.compile(r"\b([^\W\d_]+)-(?=,| (?:and|n?or)\b)")
 _LONGEST = 60
 _MOST_JOINS_IN_TWO_COORDINATIONS = 6
 

@@ -1,0 +1,84 @@
+"""The commands that build and score the tagger for running text: `train tagger`, `evaluate notes`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cas_annotators.cli.expand import KnowledgeOption, Method, MethodOption, ModelOption, VectorsOption
+from cas_annotators.errors import InputError
+
+if TYPE_CHECKING:
+    from cas_annotators.ellipsis.resolver import EllipsisResolver
+    from cas_annotators.evaluation.labels import LabelledText
+
+_Labels = Annotated[
+    list[Path], typer.Argument(exists=True, dir_okay=False, metavar="LABELS...", help="Labelled text, as JSON Lines.")
+]
+
+
+def train_tagger(
+    labels: _Labels,
+    output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The model folder, for --model.")],
+    teacher: Annotated[
+        str | None, typer.Option(help="Start afresh, and distil this RoBERTa model: a folder, or a hub name to fetch.")
+    ] = None,
+    notes: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="Unlabelled notes, for --teacher. Repeatable.")
+    ] = None,
+    text: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="Other medical text, for --teacher. Repeatable.")
+    ] = None,
+) -> None:
+    """Train the tagger that finds ellipses in notes. Without --teacher, the shipped one is fine-tuned."""
+    if (notes or text) and not teacher:
+        raise typer.BadParameter("unlabelled text is of use only with --teacher")
+    from cas_annotators.ellipsis.resolver import EllipsisResolver
+
+    try:
+        from cas_annotators.training.tagger import build
+    except ModuleNotFoundError as error:
+        raise InputError(f'training needs {error.name}: install the `train` extra, pip install ".[train]"') from None
+
+    held_out = build.train_tagger(labels, output, teacher=teacher, notes=notes or (), text=text or ())
+    typer.echo(f"Wrote the tagger to {output}", err=True)
+    if any(labelled.expressions for labelled in held_out):
+        typer.echo(f"On the {len(held_out):,} texts that were kept out of training, and that calibrated it:", err=True)
+        _report(EllipsisResolver(model=output), held_out, as_json=False)
+
+
+def evaluate_notes(
+    labels: _Labels,
+    method: MethodOption = Method.DEFAULT,
+    vectors: VectorsOption = None,
+    model: ModelOption = None,
+    knowledge: KnowledgeOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """Score the readings found in labelled notes or sentences, with 95% bootstrap intervals."""
+    from cas_annotators.ellipsis.resolver import EllipsisResolver
+    from cas_annotators.evaluation.labels import read_labelled
+    from cas_annotators.lexicon.knowledge import Knowledge
+
+    texts = [labelled for path in labels for labelled in read_labelled(path)]
+    resolver = EllipsisResolver(method=method.value, model=model, vectors=vectors, knowledge=Knowledge(knowledge))
+    _report(resolver, texts, as_json=as_json)
+
+
+def _report(resolver: "EllipsisResolver", texts: Sequence["LabelledText"], *, as_json: bool) -> None:
+    from cas_annotators.evaluation.phrases import estimate
+    from cas_annotators.evaluation.readings import judge
+    from cas_annotators.note import Note
+
+    scores = estimate(
+        judge(labelled, [((r.begin, r.end), r.text) for r in resolver.find(Note(text=labelled.text))]).tally
+        for labelled in texts
+    )
+    if as_json:
+        typer.echo(json.dumps(scores, default=asdict, indent=2))
+    else:
+        for name, score in scores.items():
+            typer.echo(f"{name:9}  {score.value:.3f} ({score.low:.3f}-{score.high:.3f})")
