@@ -1,7 +1,10 @@
 """Enrich one document: XMI bytes in, XMI bytes out."""
 
+import gc
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -29,6 +32,18 @@ class Enriched:
     foreign: bool = False  # in neither tool's type system, and so left as it was
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A document makes thousands of objects that die with it. Searching them for cycles meanwhile costs a seventh."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Pipeline:
     """The annotators that `settings` ask for, loaded once."""
 
@@ -44,6 +59,7 @@ class Pipeline:
         if settings.dictionary:
             self._concepts = ConceptAnnotator(settings.dictionary, knowledge=knowledge, coreference=self._coreference)
 
+    @_without_cycle_collection()
     def enrich(self, data: bytes) -> Enriched:
         """The document with our readings and chains. Raises `InputError` for bytes that are not usable XMI."""
         document, dialect = open_file(data)
@@ -74,6 +90,7 @@ class Pipeline:
             self._concepts.fill(dialect)
 
 
+@_without_cycle_collection()
 def load_note(data: bytes) -> Note:
     """The text, mentions, readings and chains of an XMI document."""
     return full_note(open_file(data)[1])

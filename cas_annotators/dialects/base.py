@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from cassis import Cas
-from cassis.typesystem import Annotation, FeatureStructure, Type
+from cassis.typesystem import Annotation, FeatureStructure
 
 from cas_annotators.counting import Upstream
 from cas_annotators.dialects import types
 from cas_annotators.note import Chain, Member, Mention, Note, Reading
 from cas_annotators.xmi.offsets import Offsets
-from cas_annotators.xmi.structures import Layer, new_id
+from cas_annotators.xmi.structures import Layer, constructor, new_id
 
 Layers = Callable[[Cas, str], Layer]
 
@@ -24,21 +24,20 @@ class Store:
     def __init__(self, cas: Cas, layers: Layers) -> None:
         self.cas = cas
         self.layers = layers
-        self._types: dict[str, Type] = {}
-
-    def type(self, name: str) -> Type:
-        """A type that we write."""
-        if name not in self._types:
-            self._types[name] = types.require(self.cas.typesystem, name)
-        return self._types[name]
+        self._constructors: dict[str, Callable[..., FeatureStructure]] = {}
 
     def make(self, name: str, /, **features: Any) -> FeatureStructure:
         """A new structure in no index. Ids follow the order of making, so equal work gives equal bytes."""
-        return self.type(name)(xmiID=new_id(self.cas), **features)
+        return self._make(name, features)
+
+    def _make(self, name: str, features: dict[str, Any]) -> FeatureStructure:
+        if name not in self._constructors:
+            self._constructors[name] = constructor(types.require(self.cas.typesystem, name))
+        return self._constructors[name](xmiID=new_id(self.cas), **features)
 
     def add(self, name: str, /, **features: Any) -> FeatureStructure:
         """A new structure in the view's index."""
-        fs = self.make(name, **features)
+        fs = self._make(name, features)
         self.cas.add(fs)
         return fs
 

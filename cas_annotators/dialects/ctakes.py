@@ -64,9 +64,10 @@ class Ctakes(Dialect):
         name, fs.typeID = TYPE_OF.get(reading.kind, UNKNOWN_TYPE)
         self._describe(fs, items(fs.originalText), reading)
         values = {f.name: value for f in fs.type.all_features if (value := getattr(fs, f.name)) is not None}
-        if name == fs.type.name or not all(map(self.type(name).get_feature, values)):
+        type_ = types.require(self.cas.typesystem, name)
+        if name == fs.type.name or not all(map(type_.get_feature, values)):
             return fs
-        retyped = self.type(name)(xmiID=fs.xmiID, **values)
+        retyped = type_(xmiID=fs.xmiID, **values)
         self.cas.remove(fs)
         self.cas.add(retyped)
         return retyped
@@ -130,7 +131,7 @@ class Ctakes(Dialect):
     def _head_mention(self, markable: FeatureStructure) -> Mention | None:
         """The mention that a markable of cTAKES stands for: the longest on its head word or, unparsed, on its span."""
         begin, end = markable.begin, markable.end
-        words = [node for node in self._nodes.inside(begin, end) if node.id]
+        words = [node for node in map(self._nodes.fetch, self._nodes.inside(begin, end)) if node.id]
         inside = {node.xmiID for node in words}
         heads = [node for node in words if not node.head or node.head.xmiID not in inside]
         if heads:
@@ -166,7 +167,7 @@ class Ctakes(Dialect):
 
     def _add_cluster(self, markables: list[FeatureStructure]) -> None:
         """What cTAKES' own module writes. Its HTML writers fail on a member that covers no word of the parse."""
-        parsed = [fs for fs in markables if self._nodes.has_inside(fs.begin, fs.end)]
+        parsed = [fs for fs in markables if next(self._nodes.inside(fs.begin, fs.end), None) is not None]
         if len(parsed) < 2 or self._predates_markables:
             return
         members = self._collect(LIST, parsed)

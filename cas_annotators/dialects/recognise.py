@@ -93,6 +93,6 @@ def _annotated_view(cas: Cas, layers: Layers) -> Cas:
         views,
         key=lambda each: (
             len(select_mentions(each)) + len(select(each, types.CLAMP_ENTITY)),
-            len(layers(each, types.SENTENCE).spans),
+            len(layers(each, types.SENTENCE).begins),
         ),
     )

@@ -1,21 +1,22 @@
 """Build a Cas that holds only what is asked for of an XMI file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import pairwise
+from itertools import compress, groupby, pairwise
+from operator import attrgetter, methodcaller, not_
 from typing import Any, NamedTuple
 
 from cassis import Cas, TypeSystem
 from cassis.cas import Sofa
-from cassis.typesystem import Feature, FeatureStructure, Type
+from cassis.typesystem import Feature, FeatureStructure
 
 from cas_annotators.errors import InputError
 from cas_annotators.xmi.names import ID, SOFA, VIEW, package_of, tag_of
 from cas_annotators.xmi.offsets import Offsets
 from cas_annotators.xmi.source import Element, Source
-from cas_annotators.xmi.structures import ARRAY, LIST, Layer, collect, start_ids
+from cas_annotators.xmi.structures import ARRAY, LIST, Layer, collect, constructor, start_ids
 
 _LAST_ID = 2**31 - 1  # Java's
 _ROOM_FOR_IDS = 10_000_000
@@ -25,6 +26,9 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "uima.cas.Float": float,
     "uima.cas.Boolean": lambda value: value.lower() == "true",
 }
+_NOT_A_NUMBER = "has an id, offset or other number that is not a number"
+_TOP = "uima.cas.TOP"
+_TYPE_NAME = attrgetter("type.name")
 _ARRAY_TAG = tag_of(ARRAY)
 _LIST_TAGS = (tag_of("uima.cas.NonEmptyFSList"), tag_of("uima.cas.EmptyFSList"))
 
@@ -32,7 +36,7 @@ _LIST_TAGS = (tag_of("uima.cas.NonEmptyFSList"), tag_of("uima.cas.EmptyFSList"))
 class _Plan(NamedTuple):
     """How the elements of one type are read."""
 
-    type: Type
+    constructor: Callable[..., FeatureStructure]
     parsers: dict[str, Callable[[str], object]]
     references: dict[str, Feature]
     has_span: bool
@@ -48,7 +52,7 @@ class Document:
         self.source = Source(data)
         self.cas = Cas(typesystem)
         self.elements: dict[int, Element] = {}
-        self.by_tag: defaultdict[str, list[tuple[int, Element]]] = defaultdict(list)
+        self.by_tag: dict[str, list[int]] = {}
         self.view_elements: list[Element] = []
         self.members: defaultdict[int, set[int]] = defaultdict(set)  # the file's, by the id of the view's sofa
         self.indexed: defaultdict[int, set[int]] = defaultdict(set)  # those of them that were put in `cas`
@@ -83,44 +87,53 @@ class Document:
 
     def load_having(self, feature: str, type_name: str) -> None:
         """Add the indexed structures that set `feature`. One of an unknown type is taken for a `type_name`."""
-        for tag, entries in self.by_tag.items():
-            plan = self._plans.get(tag)
-            if plan is None or feature in plan.references:
-                self._load([entry for entry in entries if entry[1].get(feature)], type_name)
+        name, elements = feature.encode(), self.elements
+        if feature not in self.source.text:
+            return
+        for tag, keys in self.by_tag.items():
+            if tag not in self._plans or feature in self._plans[tag].references:
+                self._load([key for key in keys if key not in self.loaded and elements[key].get(name)], type_name)
 
     def layer(self, view: Cas, type_name: str) -> Layer:
         """A view's annotations of a type and its subtypes. Each is built when fetched, and is not indexed."""
-        sofa = view.get_sofa().xmiID
-        if sofa not in self._views:
-            return Layer([], self.loaded.__getitem__)
-        members, to_python = self.members[sofa], self._views[sofa][1].to_python
+        sofa, elements = view.get_sofa().xmiID, self.elements
+        offsets, members = Offsets(view.sofa_string or ""), self.members[sofa]
+        subtypes = self.cas.typesystem.get_type(type_name).descendants
+        keys = sorted(key for each in subtypes for key in self.by_tag.get(tag_of(each.name), ()) if key in members)
         with _numbers():
-            found = sorted(
-                (to_python(int(element.get("begin", 0)), int(element.get("end", 0))), key)
-                for subtype in self.cas.typesystem.get_type(type_name).descendants
-                for key, element in self.by_tag.get(tag_of(subtype.name), ())
-                if key in members
-            )
-        return Layer([span for span, _ in found], lambda index: self._fetch(found[index][1], type_name))
+            begin_of = {key: int(elements[key].get(b"begin", 0)) for key in keys}
+        keys.sort(key=begin_of.__getitem__)
+
+        def end(place: int) -> int:
+            try:
+                return offsets.to_python(0, int(elements[keys[place]].get(b"end", 0)))[1]
+            except ValueError:
+                raise InputError(_NOT_A_NUMBER) from None
+
+        begins = offsets.begins_to_python(list(map(begin_of.__getitem__, keys)))
+        return Layer(begins, end, lambda place: self._fetch(keys[place], type_name))
 
     def _index(self) -> None:
-        elements, by_tag, count = self.elements, self.by_tag, 0
-        for element in self.source.root.iterchildren("*"):
-            if stated := element.get(ID):
-                key = int(stated)
-                elements[key] = element
-                by_tag[element.tag].append((key, element))
-                count += 1
-        if count != len(elements):
+        """This alone touches every element, so its loops are left to C."""
+        children = list(self.source.root.iterchildren("*"))
+        stated = list(map(methodcaller("get", ID), children))
+        self.view_elements = [child for child in compress(children, map(not_, stated)) if child.tag == VIEW]
+        children, keys = list(compress(children, stated)), list(map(int, filter(None, stated)))
+        self.elements = dict(zip(keys, children, strict=True))
+        if len(self.elements) < len(keys):
             raise InputError("gives one xmi:id to two structures")
-        self.view_elements = list(self.source.root.iterchildren(VIEW))
+        first = 0
+        for tag, run in groupby(map(attrgetter("tag"), children)):
+            last = first + len(list(run))
+            self.by_tag.setdefault(tag, []).extend(keys[first:last])
+            first = last
 
     def _open_views(self) -> None:
         initial = self.cas.get_sofa()
         initial.xmiID = -1  # unless the file has that view
         names, top_number = set(), 1
-        for key, element in self.by_tag.get(SOFA, ()):
-            features = dict(self.source.attributes(element))
+        for key in self.by_tag.get(SOFA, ()):
+            features = dict(self.source.attributes(self.elements[key]))
             name, text = features.get("sofaID", initial.sofaID), features.get("sofaString")
             name = initial.sofaID if name == "_DefaultTextSofaName" else name
             if name in names:
@@ -142,40 +155,38 @@ class Document:
         """The id of the sofa that a `View` element belongs to."""
         return int(view.get("sofa") or self.cas.get_sofa().xmiID)
 
-    def _load(self, entries: Iterable[tuple[int, Element]], type_name: str) -> None:
-        keys = {key for key, _ in entries}
+    def _load(self, keys: Sequence[int], type_name: str) -> None:
         if not keys:
             return
-        fallback = self.cas.typesystem.get_type(type_name)
         with _numbers():
-            for sofa, members in self.members.items():
-                if sofa in self._views and (wanted := (keys & members) - self.indexed[sofa]):
-                    self.indexed[sofa] |= wanted
-                    index = self._views[sofa][0]._current_view.add_fs_to_indexes
-                    for key in wanted:
-                        index(self._structure(key, fallback))
+            for sofa, (view, _) in self._views.items():
+                wanted = self.members[sofa].intersection(keys) - self.indexed[sofa]
+                self.indexed[sofa] |= wanted
+                index = view._current_view.type_index  # `add` would sort one by one, and set the sofa
+                for name, group in groupby([self._structure(key, type_name) for key in wanted], _TYPE_NAME):
+                    index[name].update(group)
             self._resolve()
 
     def _fetch(self, key: int, type_name: str) -> FeatureStructure:
         with _numbers():
-            fs = self._structure(key, self.cas.typesystem.get_type(type_name))
+            fs = self._structure(key, type_name)
             self._resolve()
         return fs
 
-    def _structure(self, key: int, fallback: Type) -> FeatureStructure:
+    def _structure(self, key: int, fallback: str) -> FeatureStructure:
         """The structure with this id. Its references wait for `_resolve`, so that a long chain needs no recursion."""
         if key in self.loaded:
             return self.loaded[key]
         element = self.elements[key]
-        plan = self._plans.get(element.tag) or self._plans[tag_of(fallback.name)]
-        fs = self.loaded[key] = plan.type(xmiID=key)
-        parsers, references = plan.parsers, plan.references
+        plan = self._plans.get(element.tag) or self._plans[tag_of(fallback)]
+        make, parsers, references, has_span = plan
+        fs = self.loaded[key] = make(xmiID=key)
         for name, value in self.source.attributes(element):
             if name in parsers:
                 setattr(fs, name, parsers[name](value))
             elif name in references:
                 self._unresolved.append((fs, references[name], value))
-        if plan.has_span:
+        if has_span:
             view, offsets = self._views.get(fs.sofa, (None, None))
             fs.sofa = view and view.get_sofa()
             if offsets:
@@ -187,11 +198,11 @@ class Document:
             fs, feature, value = self._unresolved.pop()
             keys = [key for key in map(int, value.split()) if key and key in self.elements]
             if feature.rangeType.name in (ARRAY, LIST):
-                member_type = feature.elementType or self.cas.typesystem.get_type("uima.cas.TOP")
+                member_type = feature.elementType.name if feature.elementType else _TOP
                 members = [self._structure(key, member_type) for key in self._unshare(keys)]
                 setattr(fs, feature.name, collect(feature.rangeType, members))
             elif keys:
-                setattr(fs, feature.name, self._structure(keys[0], feature.rangeType))
+                setattr(fs, feature.name, self._structure(keys[0], feature.rangeType.name))
 
     def _unshare(self, keys: list[int]) -> list[int]:
         """The members of a collection, which a fork's descriptor may have had written as a structure of its own."""
@@ -225,14 +236,16 @@ def _first_free_id(used: Iterable[int]) -> int:
 
 @cache
 def _plans(typesystem: TypeSystem) -> dict[str, _Plan]:
-    builtin = [typesystem.get_type(name) for name in ("uima.cas.TOP", "uima.tcas.Annotation")]
+    builtin = [typesystem.get_type(name) for name in (_TOP, "uima.tcas.Annotation")]
     plans = {}
     for type_ in (*builtin, *typesystem.get_types()):
         features: dict[str, Any] = {feature.name: feature for feature in type_.all_features}
         has_span = features.pop("sofa", None) is not None
         parsers = {name: _PARSERS[f.rangeType.name] for name, f in features.items() if f.rangeType.name in _PARSERS}
         references = {name: feature for name, feature in features.items() if name not in parsers}
-        plans[tag_of(type_.name)] = _Plan(type_, parsers | ({"sofa": int} if has_span else {}), references, has_span)
+        plans[tag_of(type_.name)] = _Plan(
+            constructor(type_), parsers | ({"sofa": int} if has_span else {}), references, has_span
+        )
     return plans
 
 
@@ -243,4 +256,4 @@ def _numbers() -> Iterator[None]:
     except InputError:
         raise
     except ValueError:
-        raise InputError("has an id, offset or other number that is not a number") from None
+        raise InputError(_NOT_A_NUMBER) from None

@@ -26,3 +26,7 @@ class Offsets:
         if not self._units:
             return begin, end
         return begin - bisect_left(self._units, begin), end - bisect_left(self._units, end - 1)
+
+    def begins_to_python(self, begins: list[int]) -> list[int]:
+        """Many begins at once."""
+        return [begin - bisect_left(self._units, begin) for begin in begins] if self._units else begins

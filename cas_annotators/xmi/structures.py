@@ -6,14 +6,12 @@ cassis compares structures by value and hashes them by id, so they are told apar
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from cassis import Cas
 from cassis.cas import IdGenerator
 from cassis.typesystem import FeatureStructure, Type, is_primitive
-
-from cas_annotators.note import Span
 
 ARRAY = "uima.cas.FSArray"
 LIST = "uima.cas.FSList"
@@ -21,49 +19,47 @@ LIST = "uima.cas.FSList"
 
 @dataclass(frozen=True)
 class Layer:
-    """The annotations of one type in one view. `fetch` gives the one at an index of the sorted `spans`."""
+    """The annotations of one type in one view, by their place in the sorted `begins`."""
 
-    spans: list[Span]
+    begins: list[int]
+    end: Callable[[int], int]
     fetch: Callable[[int], FeatureStructure]
 
-    def has_inside(self, begin: int, end: int) -> bool:
-        """Whether an annotation lies inside the span."""
-        return next(self._indexes(begin, end), None) is not None
-
-    def inside(self, begin: int, end: int) -> list[FeatureStructure]:
-        """The annotations inside the span."""
-        return [self.fetch(index) for index in self._indexes(begin, end)]
+    def inside(self, begin: int, end: int) -> Iterator[int]:
+        """The places of the annotations inside the span."""
+        starting = range(bisect_left(self.begins, begin), bisect_left(self.begins, end))
+        return (place for place in starting if self.end(place) <= end)
 
     def touching(self, begin: int, end: int) -> range:
-        """The indexes of the annotations that overlap the span, in a layer whose own do not overlap."""
-        first = bisect_left(self.spans, (begin,))
-        if first and self.spans[first - 1][1] > begin:
+        """The places of the annotations that overlap the span, in a layer whose own do not overlap."""
+        first = bisect_left(self.begins, begin)
+        if first and self.end(first - 1) > begin:
             first -= 1
-        return range(first, bisect_left(self.spans, (end,)))
-
-    def _indexes(self, begin: int, end: int) -> Iterator[int]:
-        for index in range(bisect_left(self.spans, (begin,)), bisect_left(self.spans, (end,))):
-            if self.spans[index][1] <= end:
-                yield index
+        return range(first, bisect_left(self.begins, end))
 
 
 def select(cas: Cas, type_name: str) -> list[FeatureStructure]:
     """The view's structures of a type and its subtypes, by id; none if the type system lacks the type."""
     if not cas.typesystem.contains_type(type_name):
         return []
-    return sorted(cas.select(type_name), key=lambda fs: fs.xmiID)
+    return sorted(cas.select(type_name), key=attrgetter("xmiID"))
 
 
 def select_layer(cas: Cas, type_name: str) -> Layer:
     """A layer of a Cas that was loaded whole."""
-    annotations = sorted(select(cas, type_name), key=lambda fs: (fs.begin, fs.end))
-    return Layer([(fs.begin, fs.end) for fs in annotations], annotations.__getitem__)
+    annotations = sorted(select(cas, type_name), key=attrgetter("begin"))
+    return Layer([fs.begin for fs in annotations], lambda place: annotations[place].end, annotations.__getitem__)
+
+
+def constructor(type_: Type) -> Callable[..., FeatureStructure]:
+    """The class of a type's structures. Calling it is twice as fast as calling the type."""
+    return type(type_())
 
 
 def items(collection: FeatureStructure | None) -> list[FeatureStructure]:
     """The members of an FSArray or FSList, nulls left out."""
-    if hasattr(collection, "elements"):
-        return [item for item in getattr(collection, "elements", None) or () if item is not None]
+    if (elements := getattr(collection, "elements", None)) is not None:
+        return [item for item in elements if item is not None]
     members: dict[int, Any] = {}
     node: Any = collection
     while hasattr(node, "tail") and id(node) not in members:
@@ -87,9 +83,14 @@ def reachable(seeds: Iterable[FeatureStructure], skip: Container[int] = ()) -> l
     """The seeds and all that they refer to, arrays and list nodes included. No reference to `skip` is followed."""
     found = {id(fs): fs for fs in seeds}
     queue = list(found.values())
+    references: dict[str, list[str]] = {}
     for fs in queue:
-        targets = items(fs) if fs.type.name == ARRAY else (getattr(fs, name, None) for name in _references(fs.type))
-        for target in targets:
+        name = fs.type.name
+        if name not in references:
+            references[name] = _references(fs.type)
+        elif not references[name]:
+            continue
+        for target in items(fs) if name == ARRAY else [getattr(fs, each, None) for each in references[name]]:
             if isinstance(target, FeatureStructure) and id(target) not in found and target.xmiID not in skip:
                 found[id(target)] = target
                 queue.append(target)
@@ -134,10 +135,5 @@ def _all_structures(cas: Cas) -> list[FeatureStructure]:
     return reachable([*indexed, *(sofa.sofaArray for sofa in cas.sofas if sofa.sofaArray is not None)])
 
 
-def _references(type_: Type) -> tuple[str, ...]:
-    return _reference_names(id(type_), type_, len(type_.all_features))
-
-
-@lru_cache(maxsize=512)
-def _reference_names(_identity: int, type_: Type, _feature_count: int) -> tuple[str, ...]:
-    return tuple(f.name for f in type_.all_features if f.name != "sofa" and not is_primitive(f.rangeType))
+def _references(type_: Type) -> list[str]:
+    return [f.name for f in type_.all_features if f.name != "sofa" and not is_primitive(f.rangeType)]

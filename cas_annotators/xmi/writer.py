@@ -1,8 +1,9 @@
 """Write feature structures as XMI elements, in ASCII, so that they fit a file in any encoding."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from cassis.typesystem import FeatureStructure, Type
@@ -11,6 +12,8 @@ from cas_annotators.xmi.names import XMI, namespace_of
 from cas_annotators.xmi.offsets import Offsets
 from cas_annotators.xmi.source import Source
 from cas_annotators.xmi.structures import ARRAY, LIST, items
+
+Spelling = Callable[[Any], object] | None  # None for a string, which is escaped
 
 _NEEDS_REFERENCE = re.compile(r"""[^ !#-%'-;=?-~]""")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
@@ -30,22 +33,25 @@ class Writer:
         self.declarations = ""
         self._id = f"{self._prefix(XMI, 'xmi')}:id"
         self._names: dict[str, str] = {}
+        self._spellings: dict[str, tuple[tuple[str, Spelling], ...]] = {}
         self._offsets: dict[int, Offsets] = {}
         for package in sorted(packages):
             self._prefix(namespace_of(package), package.rpartition(".")[2])
 
-    def structure(self, fs: FeatureStructure, foreign: Iterable[tuple[str, str]] = (), type_name: str = "") -> str:
+    def structure(self, fs: FeatureStructure, foreign: Sequence[tuple[str, str]] = (), type_name: str = "") -> str:
         """The element of `fs`, with `foreign` attributes after its own, and as a `type_name` if that is given."""
-        text = f'<{self._name(type_name or fs.type.name)} {self._id}="{fs.xmiID}"'
+        if (own := fs.type.name) not in self._spellings:
+            self._spellings[own] = _spellings(fs.type)
+        text = f'<{self._name(type_name or own)} {self._id}="{fs.xmiID}"'
         if (sofa := getattr(fs, "sofa", None)) is not None:
             if sofa.xmiID not in self._offsets:
                 self._offsets[sofa.xmiID] = Offsets(sofa.sofaString or "")
             begin, end = self._offsets[sofa.xmiID].to_xmi(fs.begin, fs.end)
             text += f' sofa="{sofa.xmiID}" begin="{begin}" end="{end}"'
-        for name, spell in _spellings(fs.type):
+        for name, spell in self._spellings[own]:
             if (value := getattr(fs, name)) is not None:
                 text += f' {name}="{spell(value) if spell else self._escape(value)}"'
-        return f"{text}{self._attributes(foreign)}/>"
+        return f"{text}{self._attributes(foreign)}/>" if foreign else f"{text}/>"
 
     def element(self, type_name: str, attributes: Iterable[tuple[str, str]], key: int | None = None) -> str:
         """An element with these attributes."""
@@ -83,8 +89,8 @@ def _ids(collection: FeatureStructure) -> str:
     return " ".join([str(item.xmiID) for item in items(collection)])
 
 
-_SPELLINGS: dict[str, Callable[[Any], object] | None] = {
-    "uima.cas.String": None,  # escaped
+_SPELLINGS: dict[str, Spelling] = {
+    "uima.cas.String": None,
     "uima.cas.Integer": str,
     "uima.cas.Float": lambda value: repr(float(value)).replace("nan", "NaN").replace("inf", "Infinity"),
     "uima.cas.Boolean": {True: "true", False: "false"}.__getitem__,
@@ -94,9 +100,9 @@ _SPELLINGS: dict[str, Callable[[Any], object] | None] = {
 
 
 @cache
-def _spellings(type_: Type) -> tuple[tuple[str, Callable[[Any], object] | None], ...]:
+def _spellings(type_: Type) -> tuple[tuple[str, Spelling], ...]:
     return tuple(
-        (feature.name, _SPELLINGS.get(feature.rangeType.name, lambda target: target.xmiID))
+        (feature.name, _SPELLINGS.get(feature.rangeType.name, attrgetter("xmiID")))
         for feature in type_.all_features
         if feature.name not in ("sofa", "begin", "end")
     )
