@@ -1,0 +1,96 @@
+"""Read an XMI file within the size limit, and write a file whole or not at all."""
+
+import gzip
+import hashlib
+import io
+import os
+import re
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from cas_annotators.batch.access import PRIVATE, Access, grant, make_folder
+from cas_annotators.batch.walk import OWN_PREFIX
+from cas_annotators.errors import InputError
+from cas_annotators.xmi.source import MAX_BYTES, check_size
+
+_HEAD = 65_536
+_ROOT_NAME = re.compile(rb"(?:[^<]++|<!--.*?-->|<\?|<!(?!--))*+<(?:[\w.-]++:)?([\w.-]++)[\s/>]", re.DOTALL)
+_GZIP_LEVEL = 6  # the command's default; Python's takes over twice as long for 4% less
+
+
+class OtherXmlError(InputError):
+    """A file named `.xml` that is no CAS, such as a descriptor. A batch passes it over."""
+
+
+def read_xmi(path: Path) -> bytes:
+    """The XML in a file, which is unpacked if it is named `.gz`."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("is not a regular file")
+        with path.open("rb") as file:
+            if status.st_size > MAX_BYTES:
+                _check_root(path.name, file.read(_HEAD))
+                check_size(status.st_size)
+            return unpack(path.name, file.read())
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from None
+
+
+def unpack(name: str, stored: bytes) -> bytes:
+    """The XML in the bytes of the file `name`. No more than the size limit is ever unpacked."""
+    _check_root(name, stored[:_HEAD])
+    if _is_packed(name):
+        try:
+            stored = gzip.GzipFile(fileobj=io.BytesIO(stored)).read(MAX_BYTES + 1)
+        except EOFError:
+            raise InputError("is cut short") from None
+        except (gzip.BadGzipFile, zlib.error):
+            raise InputError("is named .gz, but is damaged or is not gzip") from None
+    check_size(len(stored))
+    return stored
+
+
+def pack(name: str, data: bytes) -> bytes:
+    """The inverse of `unpack`. Equal data gives equal bytes."""
+    return gzip.compress(data, _GZIP_LEVEL, mtime=0) if _is_packed(name) else data
+
+
+@contextmanager
+def write_whole(target: Path, access: Access = PRIVATE) -> Iterator[BinaryIO]:
+    """A file that takes the place of `target` if the block ends well. Missing folders are made private."""
+    make_folder(target.parent)
+    draft = draft_of(target)
+    draft.unlink(missing_ok=True)
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+            created = os.fstat(file.fileno())
+            yield file
+        if not os.path.samestat(created, draft.stat()):
+            raise InputError(f"{target} is being written by another run")
+        grant(draft, Access(access.mode & 0o666 | 0o400, access.group))
+        draft.replace(target)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def draft_of(target: Path) -> Path:
+    """Where `target` is written first: always the same place, so that a rerun clears what a killed run left."""
+    return target.with_name(f"{OWN_PREFIX}{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}.part")
+
+
+def _is_packed(name: str) -> bool:
+    return name.lower().endswith(".gz")
+
+
+def _check_root(name: str, head: bytes) -> None:
+    if name.lower().endswith(".xml"):
+        root = _ROOT_NAME.match(head.replace(b"\0", b""))  # UTF-16 too
+        if root and root[1] not in (b"XMI", b"CAS"):
+            raise OtherXmlError("is XML, but not XMI")
