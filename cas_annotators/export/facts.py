@@ -1,0 +1,234 @@
+"""Decide which of a note's mentions count, so that one clinical fact is one row. docs/export.md states the rules."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import groupby, pairwise
+
+from cas_annotators.dialects.mentions import merge_concepts
+from cas_annotators.lexicon.kinds import KindGuesser
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.note import Concept, Kind, Mention, Reading, Span
+
+_ALIKE = (
+    {Kind.DISORDER, Kind.FINDING},
+    {Kind.LAB, Kind.TEST, Kind.PROCEDURE},
+    {Kind.TREATMENT, Kind.PROCEDURE},
+    {Kind.TREATMENT, Kind.DRUG},
+    {Kind.ANATOMY},
+)
+_NO_PROCEDURE = (Kind.DRUG, Kind.LAB, Kind.OTHER)
+_PRECEDENCE = (Kind.DRUG, *Kind)
+_BETWEEN_ITEMS = re.compile(r"(?:[\s,/&]|\b(?:and|or|nor)\b)++", re.IGNORECASE)
+_MOST_OVERLAPPING = 300  # above the readings of one expression; it keeps the time linear
+
+
+class Origin(StrEnum):
+    """What found a mention."""
+
+    UPSTREAM = "upstream"
+    ELLIPSIS = "ellipsis"
+    COREFERENCE = "coreference"
+
+
+class Reason(StrEnum):
+    """Why a mention gives way to others."""
+
+    REPEAT = "repeat"
+    REPLACED = "replaced"
+    WRAPPER = "wrapper"
+    NESTED = "nested"
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """A mention, and how it stands to those that overlap it."""
+
+    mention: Mention
+    origin: Origin
+    concepts: tuple[Concept, ...]
+    reason: Reason | None = None
+    successors: list["Entry"] = field(default_factory=list)  # those that count in its place
+    within: "Entry | None" = None
+    expression: Span | None = None
+    near: list["Entry"] = field(default_factory=list)
+
+    @property
+    def span(self) -> Span:
+        return self.mention.begin, self.mention.end
+
+    @property
+    def fragments(self) -> tuple[Span, ...]:
+        return self.mention.fragments if isinstance(self.mention, Reading) else (self.span,)
+
+    def words(self, text: str) -> str:
+        """What it says, on one line."""
+        said = self.mention.text if isinstance(self.mention, Reading) else text[slice(*self.span)]
+        return " ".join(said.split())
+
+    def counted_near(self) -> list["Entry"]:
+        """The overlapping entries that nothing has superseded so far."""
+        return [entry for entry in self.near if not entry.reason]
+
+    def give_way(self, reason: Reason, successors: Sequence["Entry"]) -> None:
+        """Let `successors`, if there are any, count in its place."""
+        if successors:
+            self.reason, self.successors = reason, list(successors)
+
+
+def holds(outer: Span, inner: Span) -> bool:
+    """Whether `inner` lies in `outer`."""
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+class FactCounter:
+    """Applies the rules in turn. An entry only gives way to one that still counts, so every fact keeps a row."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._kinds = KindGuesser(knowledge)
+        self._prefixes = knowledge.words("status_prefixes")
+        self._determiners = {w for row in knowledge.rows("function_words") if row[0] == "determiner" for w in row[1:]}
+
+    def settle(self, text: str, entries: Sequence[Entry]) -> None:
+        """Fill in the entries, which are sorted by span."""
+        for _, same in groupby((e for e in entries if e.origin is not Origin.ELLIPSIS), key=lambda e: e.span):
+            self._merge(text, list(same))
+        distinct = [entry for entry in entries if not entry.reason]
+        _find_neighbours(distinct)
+        crowded = sorted((entry for entry in distinct if entry.near), key=_length)
+        for entry in crowded:
+            entry.give_way(Reason.REPLACED, self._replacements(text, entry))
+        for entry in (entry for entry in crowded if not entry.reason):
+            entry.give_way(Reason.WRAPPER, self._contents(text, entry))
+        for entry in (entry for entry in crowded if not entry.reason):
+            entry.give_way(Reason.NESTED, self._fuller(text, entry))
+        for entry in entries:
+            entry.successors = list(_final(entry))
+        for entry in crowded:
+            self._place(text, entry)
+
+    def _merge(self, text: str, same: list[Entry]) -> None:
+        """One span is one row, with the concepts of all its mentions and the type that its words suggest."""
+        if len(same) == 1:
+            return
+        guess = self._kinds.guess(same[0].words(text))
+        same.sort(
+            key=lambda e: (
+                e.mention.key is None,
+                e.mention.kind is not guess,
+                not e.concepts,
+                _PRECEDENCE.index(e.mention.kind),
+            )
+        )
+        same[0].concepts = merge_concepts(concept for entry in same for concept in entry.concepts)
+        for entry in same[1:]:
+            entry.give_way(Reason.REPEAT, same[:1])
+
+    def _replacements(self, text: str, entry: Entry) -> list[Entry]:
+        """For "breast and ovarian cancer": its readings, and the members that upstream had marked whole."""
+        if entry.origin is Origin.ELLIPSIS:
+            return []
+        spans = {e.expression for e in entry.near if isinstance(e.mention, Reading) and e.mention.source == entry.span}
+        readings = [e for e in entry.near if e.origin is Origin.ELLIPSIS and e.expression in spans]
+        if not readings:
+            return []
+        inside = [e for e in _inner(entry) if not any(self._covers(text, reading, e) for reading in readings)]
+        return readings + inside
+
+    def _contents(self, text: str, entry: Entry) -> list[Entry]:
+        """The facts in a mention that adds none: "nausea and vomiting", "history of gout", "his lisinopril"."""
+        inner = _inner(entry) if entry.origin is Origin.UPSTREAM else []
+        if not inner or not all(_may_stand_for(each, entry) for each in inner):
+            return []
+        if all(_is_drug_in(entry, each) for each in inner) and self._kinds.guess(entry.words(text)) in _NO_PROCEDURE:
+            return inner
+        before = " ".join(text[entry.mention.begin : inner[0].mention.begin].lower().split())
+        gaps = (text[one.mention.end : other.mention.begin] for one, other in pairwise(inner))
+        is_list = all(gap.strip() and _BETWEEN_ITEMS.fullmatch(gap) for gap in gaps)
+        fills = inner[-1].mention.end == entry.mention.end and (not before or before in self._prefixes)
+        return inner if is_list and fills else []
+
+    def _fuller(self, text: str, entry: Entry) -> list[Entry]:
+        """The mentions that say the same and more: "chest pain" for its "pain"."""
+        fuller = [e for e in entry.counted_near() if _may_stand_for(e, entry) and self._covers(text, e, entry)]
+        fuller = [e for e in fuller if not (_is_drug_in(e, entry) and len(_inner(e)) > 1)]
+        if entry.origin is Origin.ELLIPSIS:
+            fuller = [e for e in fuller if e.origin is Origin.UPSTREAM and self._is_one_member(text, e, entry)]
+        return [e for e in fuller if _alike(e, entry) or self._covers(text, entry, e)]
+
+    def _is_one_member(self, text: str, outer: Entry, reading: Entry) -> bool:
+        """Whether `outer` takes no words of the reading's expression but the reading's own."""
+        begin, end = _reach(reading)
+        return self._has_words(text, reading, (max(begin, outer.mention.begin), min(end, outer.mention.end)))
+
+    def _covers(self, text: str, outer: Entry, inner: Entry) -> bool:
+        """Whether `outer` has all the words of `inner`. A reading leaves determiners out."""
+        return all(self._has_words(text, outer, fragment) for fragment in inner.fragments)
+
+    def _has_words(self, text: str, entry: Entry, span: Span) -> bool:
+        if not holds(entry.span, span):
+            return False
+        gaps = (text[max(span[0], one[1]) : min(span[1], other[0])] for one, other in pairwise(entry.fragments))
+        return all(self._determiners.issuperset(gap.lower().split()) for gap in gaps)
+
+    def _place(self, text: str, entry: Entry) -> None:
+        """Name the expression that a mention stands in, and the smallest row that holds it."""
+        expressions = (e.expression for e in entry.near if e.origin is Origin.ELLIPSIS and e.expression)
+        entry.expression = entry.expression or next((span for span in expressions if holds(span, entry.span)), None)
+        if not entry.reason:
+            outer = (e for e in entry.counted_near() if self._covers(text, e, entry))
+            entry.within = min((e for e in outer if not self._covers(text, entry, e)), key=_length, default=None)
+
+
+def _find_neighbours(entries: Sequence[Entry]) -> None:
+    """A reading is near whatever overlaps its whole expression."""
+    opened: list[Entry] = []
+    for entry in sorted(entries, key=_reach):
+        begin = _reach(entry)[0]
+        opened = [other for other in opened if _reach(other)[1] > begin][-_MOST_OVERLAPPING:]
+        for other in opened:
+            other.near.append(entry)
+        entry.near += opened
+        opened.append(entry)
+
+
+def _reach(entry: Entry) -> Span:
+    return entry.expression or entry.span
+
+
+def _length(entry: Entry) -> int:
+    return entry.mention.end - entry.mention.begin
+
+
+def _alike(one: Entry, other: Entry) -> bool:
+    return any(one.mention.kind in kinds and other.mention.kind in kinds for kinds in _ALIKE)
+
+
+def _is_drug_in(outer: Entry, inner: Entry) -> bool:
+    return outer.mention.kind is Kind.TREATMENT and inner.mention.kind is Kind.DRUG
+
+
+def _may_stand_for(successor: Entry, entry: Entry) -> bool:
+    """A row with a concept never gives way to one without: a search by concept would miss the note."""
+    return bool(successor.concepts or not entry.concepts)
+
+
+def _inner(entry: Entry) -> list[Entry]:
+    """The longest upstream mentions of its sort inside an entry, in text order."""
+    inside = [e for e in entry.counted_near() if e.origin is Origin.UPSTREAM and holds(entry.span, e.span)]
+    longest: list[Entry] = []
+    for each in sorted((e for e in inside if _alike(e, entry)), key=lambda e: (e.mention.begin, -e.mention.end)):
+        if not longest or each.mention.end > longest[-1].mention.end:
+            longest.append(each)
+    return longest
+
+
+def _final(entry: Entry) -> Iterator[Entry]:
+    """Its successors, with any that gave way later followed to their own."""
+    waiting, seen = list(entry.successors), set(entry.successors)
+    for each in waiting:
+        if not each.reason:
+            yield each
+        waiting += [successor for successor in each.successors if successor not in seen]
+        seen.update(each.successors)
