@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     )
     from cas_annotators.dialects import read_note
     from cas_annotators.errors import InputError
+    from cas_annotators.export.rows import Row, note_rows
     from cas_annotators.pipeline import Enriched, Pipeline, enrich_file, load_note
     from cas_annotators.settings import Settings
 
@@ -23,9 +24,11 @@ __all__ = [
     "InputError",
     "Pipeline",
     "ReadingsViewAnnotator",
+    "Row",
     "Settings",
     "enrich_file",
     "load_note",
+    "note_rows",
     "read_note",
 ]
 
@@ -38,9 +41,11 @@ _MODULES = {
     "InputError": "errors",
     "Pipeline": "pipeline",
     "ReadingsViewAnnotator": "annotators",
+    "Row": "export.rows",
     "Settings": "settings",
     "enrich_file": "pipeline",
     "load_note": "pipeline",
+    "note_rows": "export.rows",
     "read_note": "dialects",
 }
 
