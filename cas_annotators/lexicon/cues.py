@@ -17,6 +17,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SPELLINGS = {"cannot": "not", "\u2019s": "'s", "--": "-", "\u2013": "-", "\u2014": "-"}
+_NEGATIVE_STARTS = ("not ", "never ", "no ", "denies ", "denied ")
 _CHOICE = re.compile(r"\{(.*?)\}")
 _BOTH_WAYS = (frozenset({"negated", "negated-after"}), frozenset({"uncertain", "uncertain-after"}))
 _LOOKS_BACK = frozenset({"negated-after", "uncertain-after", "negative-result"})
@@ -45,6 +46,9 @@ class CueFinder:
         )
         listed["relative"] |= listed["woman"] | listed["man"]
         listed["separator"] = listed["comma"] | listed["and"]
+        listed["vouches"] |= listed["has"]
+        for role in ("negated", "uncertain"):  # "did not develop" must not hide its "not" from what follows
+            listed[role] |= {phrase for phrase in listed[f"{role}-after"] if phrase.startswith(_NEGATIVE_STARTS)}
         roles = defaultdict(set)
         for role, phrases in listed.items():
             for phrase in phrases:
@@ -59,7 +63,7 @@ class CueFinder:
         cues: list[Cue] = []
         gap = resume = 0
         for start, word in enumerate(words):
-            if start < resume:
+            if start < resume or (word == "of" and not gap):  # "two of her sisters"
                 continue
             if word in self._starts and (end := self._longest(words, start)):
                 following = words[end] if end < len(words) else "."
@@ -94,12 +98,14 @@ class CueFinder:
 
 def _choose_direction(cue: Cue, touching: Cue | None) -> None:
     """Keep the roles that fit: "denied" looks ahead in "denied fever" and back in "fever was denied"."""
-    if "two-sided" in cue.roles:
+    if "two-sided" in cue.roles or "predicate" in cue.roles:
         return
     both = next((pair for pair in _BOTH_WAYS if pair <= cue.roles), None)
-    if both and cue.closing:
-        cue.roles -= both - _LOOKS_BACK
-    elif both or not (cue.closing or (touching and "is" in touching.roles)):
+    before = touching.roles if touching else frozenset()
+    if both and cue.closing and before.isdisjoint(("subject", "and")):
+        if "is" in before or "verb" not in cue.roles:  # "denies at this time any fever" looks both ways
+            cue.roles -= both - _LOOKS_BACK
+    elif both or not (cue.closing or "is" in before):
         cue.roles -= _LOOKS_BACK
 
 

@@ -34,12 +34,13 @@ _VOUCHED: dict[str, Settled] = {
     "pseudo": {"negated": False},
     "certain": {"negated": False, "uncertain": False},
 }
-_SCOPED = frozenset({*_AHEAD, *_BEHIND, *_VOUCHED})
+_VOUCHED_BEHIND = ("affirmed-after", "pseudo", "phrasal")
+_SCOPED = frozenset({*_AHEAD, *_BEHIND, *_VOUCHED, *_VOUCHED_BEHIND})
 _LOOKS_BACK = frozenset(_BEHIND)
 _ASSERTS = frozenset({"affirmed", "has", "verb"})
 _INTRODUCES = frozenset({*_AHEAD, "affirmed", "plain"})
 _RESTARTS = frozenset({"fresh", "with", "uncertain", "certain", "historical"})
-_BOUNDS = _ASSERTS | _LOOKS_BACK | {"stop", "colon", "negated", "open"}
+_BOUNDS = _ASSERTS | _LOOKS_BACK | {"stop", "colon", "negated", "open", *_VOUCHED_BEHIND}
 _PASS_ASIDES = ("historical", "family", "conditional")
 _LONGEST_LIST = 30
 _LINKS = frozenset({"is", "colon", "that", "separator", "open"})
@@ -95,12 +96,20 @@ def settle(cues: list[Cue], parts: list[range]) -> list[Settled]:
         present = _SCOPED & frozenset().union(*(cues[i].roles for i in clause))
         if present:
             _Clause(cues, clause, stretches).settle(present)
-        if clause.start and "stop" in cues[clause.start].roles and stretches[clause.start].get("negated"):
-            stretches[clause.start + 1].setdefault("negated", False)  # "no fever but chills"
+    if len(parts) > 1 and any("negated" in cue.roles for cue in cues):
+        _affirm_other_clauses(cues, parts, stretches)
     for stretch in stretches:
         if stretch.get("uncertain"):
             stretch.setdefault("negated", False)
     return stretches
+
+
+def _affirm_other_clauses(cues: list[Cue], parts: list[range], stretches: list[Settled]) -> None:
+    """In "no fever but chills", an upstream negation of the chills is the cue of the fever, carried too far."""
+    for n, clause in enumerate(parts):
+        if all("negated" not in cues[i].roles for i in clause):
+            for stretch in stretches[clause.start + bool(n) : clause.stop + 1]:
+                stretch.setdefault("negated", False)
 
 
 class _Clause:
@@ -120,6 +129,9 @@ class _Clause:
         for role, settled in _VOUCHED.items():
             for stretch in self._ahead(role) if role in present else ():
                 stretch.update(settled | stretch)
+        for role in _VOUCHED_BEHIND:
+            for stretch in self._behind(role) if role in present else ():
+                stretch.setdefault("negated", False)
 
     def _ahead(self, role: str) -> Iterator[Settled]:
         """The stretches that the cues of `role` reach forwards."""
@@ -131,12 +143,12 @@ class _Clause:
             depth += ("open" in cue.roles) - ("close" in cue.roles)
             if opener and (depth < 0 or self._ends(role, opener, i, listed)):
                 opener = None
+                if role == "negated":
+                    self._stretches[i + 1].setdefault("negated", False)
             if role in cue.roles and self._opens(role, i):
                 if not opener or suspended or "short" in opener.roles:
                     opener, listed, depth = cue, False, 0
                 suspended = ()
-                if role == "pseudo":
-                    yield self._stretches[i]
             elif not opener:
                 continue
             elif "persists" in cue.roles and role == "negated":
@@ -150,7 +162,7 @@ class _Clause:
             listed = listed or "separator" in cue.roles
             if not suspended:
                 yield self._stretches[i + 1]
-            elif role == "negated" and suspended == ("comma",):
+            elif role == "negated" and (suspended == ("comma",) or "cause" in cue.roles):
                 self._stretches[i + 1]["negated"] = False
 
     def _opens(self, role: str, i: int) -> bool:
@@ -186,7 +198,11 @@ class _Clause:
                 aside = False
                 for j in reversed(reached):
                     aside = aside or (j > reached[-1] and "aside" in self._cues[j - 1].roles)
-                    if not aside or role == "historical-after" or "two-sided" in self._cues[i].roles:
+                    if (
+                        not aside
+                        or role in ("historical-after", "negative-result")
+                        or "two-sided" in self._cues[i].roles
+                    ):
                         yield self._stretches[j]
 
     def _subject_of(self, i: int) -> Iterator[int]:

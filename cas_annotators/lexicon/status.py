@@ -37,7 +37,7 @@ _LEADING: dict[str, Settled] = {
     "historical": {"historical": True},
     "family": _SECTIONS["family"],
 }
-_DETERMINERS = re.compile(r"(?:\s+(?:an?|the|his|her|any|some))*\s*", re.IGNORECASE)
+_DETERMINERS = re.compile(r"(?:\s+(?:of|an?|the|his|her|any|some))*\s*", re.IGNORECASE)
 _AT_MOST_TWO_WORDS = re.compile(r"\s*(?:\w+\s+){0,2}")
 _LONGEST_EXPRESSION = 60  # in cues
 
@@ -71,7 +71,7 @@ class StatusReader:
         if settled.pop(NEGATIVE_RESULT, False):
             phrase = " ".join(text[begin:end] for begin, end in fragments)
             if KindGuesser(self._knowledge).guess(phrase) in (Kind.DISORDER, Kind.FINDING):
-                settled["negated"] = True
+                settled |= {"negated": True, "uncertain": False}
         return replace(upstream, **settled) if settled else upstream
 
 
@@ -104,12 +104,9 @@ class _Note:
             anchor = self._anchor(sentence, fragments, min(anchor, expression[0]) if expression else anchor)
         i = sentence.stretch(anchor)
         settled = self._section(anchor) | sentence.stretches[i]
-        if (
-            i
-            and "has" in (verb := sentence.cues[i - 1]).roles
-            and _AT_MOST_TWO_WORDS.fullmatch(self._text, verb.end, anchor)
-        ):
-            settled["negated"] = sentence.stretches[i].get("negated", False)
+        for cue in sentence.cues[max(0, i - 2) : i]:
+            if "vouches" in cue.roles and _AT_MOST_TWO_WORDS.fullmatch(self._text, cue.end, anchor):
+                settled["negated"] = sentence.stretches[i].get("negated", False)
         return self._with_leading_cue(sentence, fragments, settled)
 
     def _anchor(self, sentence: _Sentence, fragments: Sequence[Span], start: int) -> int:
