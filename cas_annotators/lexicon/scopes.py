@@ -41,7 +41,7 @@ _ASSERTS = frozenset({"affirmed", "has", "verb"})
 _INTRODUCES = frozenset({*_AHEAD, "affirmed", "plain"})
 _RESTARTS = frozenset({"fresh", "with", "uncertain", "certain", "historical"})
 _BOUNDS = _ASSERTS | _LOOKS_BACK | {"stop", "colon", "negated", "open", *_VOUCHED_BEHIND}
-_PASS_ASIDES = ("historical", "family", "conditional")
+_PASS_ASIDES = ("historical", "family", "conditional", "historical-after", "negative-result")
 _LONGEST_LIST = 30
 _LINKS = frozenset({"is", "colon", "that", "separator", "open"})
 
@@ -82,6 +82,7 @@ def _subject_start(cues: list[Cue], separators: list[int], verb: int, has_verb: 
         return separators[0] if doubled[:1] == separators[:1] else None
     if separators[-1] == verb - 1 and not cues[verb].gap:
         return separators[-1]
+    # "no fever or chills and the wound is dry": a list ends with its "or", so the new subject starts after that
     last_or = max((i for i in range(separators[0], verb) if "or" in cues[i].roles), default=-1)
     later = [i for i in separators if i > last_or] or [i for i in separators if i != last_or - 1 or cues[last_or].gap]
     if not later or (later[-1] < last_or and len(separators) > 1 and not doubled):
@@ -107,9 +108,14 @@ def settle(cues: list[Cue], parts: list[range]) -> list[Settled]:
 def _affirm_other_clauses(cues: list[Cue], parts: list[range], stretches: list[Settled]) -> None:
     """In "no fever but chills", an upstream negation of the chills is the cue of the fever, carried too far."""
     for n, clause in enumerate(parts):
-        if all("negated" not in cues[i].roles for i in clause):
+        roles = frozenset[str]().union(*(cues[i].roles for i in clause))
+        if "negated" not in roles and not roles.isdisjoint(_ASSERTS | {"contrast"}):  # else it may be an item of a list
             for stretch in stretches[clause.start + bool(n) : clause.stop + 1]:
                 stretch.setdefault("negated", False)
+
+
+def _sets_aside(cue: Cue, role: str) -> bool:
+    return "aside" in cue.roles and role not in _PASS_ASIDES and (role != "uncertain" or "cause" not in cue.roles)
 
 
 class _Clause:
@@ -153,9 +159,7 @@ class _Clause:
                 continue
             elif "persists" in cue.roles and role == "negated":
                 suspended = ("comma",)
-            elif (
-                "aside" in cue.roles and role not in _PASS_ASIDES and (role != "uncertain" or "cause" not in cue.roles)
-            ):
+            elif _sets_aside(cue, role):
                 suspended = ("comma", "or")
             elif not cue.roles.isdisjoint(suspended):
                 suspended = ()
@@ -195,15 +199,11 @@ class _Clause:
         for i in self._indexes:
             if role in self._cues[i].roles:
                 reached = list(self._subject_of(i))
-                aside = False
+                whole = role in _PASS_ASIDES or "two-sided" in self._cues[i].roles
                 for j in reversed(reached):
-                    aside = aside or (j > reached[-1] and "aside" in self._cues[j - 1].roles)
-                    if (
-                        not aside
-                        or role in ("historical-after", "negative-result")
-                        or "two-sided" in self._cues[i].roles
-                    ):
-                        yield self._stretches[j]
+                    if not whole and j > reached[-1] and "aside" in self._cues[j - 1].roles:
+                        break  # "the scan for gout was not done"
+                    yield self._stretches[j]
 
     def _subject_of(self, i: int) -> Iterator[int]:
         cues, first = self._cues, self._indexes.start

@@ -106,7 +106,7 @@ class _Note:
         settled = self._section(anchor) | sentence.stretches[i]
         for cue in sentence.cues[max(0, i - 2) : i]:
             if "vouches" in cue.roles and _AT_MOST_TWO_WORDS.fullmatch(self._text, cue.end, anchor):
-                settled["negated"] = sentence.stretches[i].get("negated", False)
+                settled.setdefault("negated", False)
         return self._with_leading_cue(sentence, fragments, settled)
 
     def _anchor(self, sentence: _Sentence, fragments: Sequence[Span], start: int) -> int:

@@ -195,6 +195,7 @@ def test_reads_the_text(marked, expected):
         ("<[CT with] and without [contrast]>", Status(negated=True), ""),
         ("There is mild [regurgitation] without stenosis.", Status(negated=True), ""),
         ("Although he denies fever, the [cough] persists.", Status(negated=True), ""),
+        ("Denies fever; chills; [cough].", Status(negated=True), "negated"),
         ("Cannot exclude [abscess].", Status(negated=True), "uncertain"),
         ("Biopsy-proven [cancer].", Status(uncertain=True), ""),
         ("Her mother reports [fever].", Status(subject="family_member"), ""),
