@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         EllipsisAnnotator,
         ReadingsViewAnnotator,
     )
+    from cas_annotators.batch.run import enrich_all
     from cas_annotators.dialects import read_note
     from cas_annotators.errors import InputError
     from cas_annotators.export.rows import Row, note_rows
@@ -26,6 +27,7 @@ __all__ = [
     "ReadingsViewAnnotator",
     "Row",
     "Settings",
+    "enrich_all",
     "enrich_file",
     "load_note",
     "note_rows",
@@ -43,6 +45,7 @@ _MODULES = {
     "ReadingsViewAnnotator": "annotators",
     "Row": "export.rows",
     "Settings": "settings",
+    "enrich_all": "batch.run",
     "enrich_file": "pipeline",
     "load_note": "pipeline",
     "note_rows": "export.rows",

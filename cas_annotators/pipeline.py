@@ -2,22 +2,21 @@
 
 import gc
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from tempfile import mkstemp
 
 from cas_annotators.annotators import ConceptAnnotator, CoreferenceAnnotator, EllipsisAnnotator
+from cas_annotators.batch.access import access_of, make_folder
+from cas_annotators.batch.files import pack, read_xmi, write_whole
 from cas_annotators.dialects import view
 from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.recognise import full_note, is_foreign, open_file
 from cas_annotators.errors import InputError
 from cas_annotators.note import Note
 from cas_annotators.settings import Settings
-from cas_annotators.xmi.source import MAX_BYTES
 from cas_annotators.xmi.splice import splice
 
 
@@ -101,20 +100,12 @@ def enrich_file(
 ) -> Enriched:
     """Enrich the file `source` into `target`, which is written whole or not at all, and is no more widely readable."""
     source, target = Path(source), Path(target)
-    if target.exists() and target.samefile(source):
+    if target.exists() and source.exists() and target.samefile(source):
         raise InputError("would be overwritten by its own output")
-    with source.open("rb") as file:
-        data, mode = file.read(MAX_BYTES + 1), stat.S_IMODE(os.fstat(file.fileno()).st_mode)
-    enriched = shared_pipeline(settings).enrich(data)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = mkstemp(dir=target.parent, prefix=".", suffix=".part")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(enriched.data)
-        Path(name).chmod(mode & 0o666)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
+    enriched = shared_pipeline(settings).enrich(read_xmi(source))
+    make_folder(target.parent, access_of(source.parent))
+    with write_whole(target, access_of(source)) as file:
+        file.write(pack(target.name, enriched.data))
     return enriched
 
 

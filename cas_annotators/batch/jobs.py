@@ -1,0 +1,65 @@
+"""What a run asks of a worker, what it gets back, and what it tells its caller."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Status = Literal["enriched", "unchanged", "passed over", "failed"]
+
+TIMEOUT = 60  # seconds for one file; the largest that we accept takes a few
+
+
+class Receipt(NamedTuple):
+    """Shows later whether an output is still what its input would give. It holds no note text."""
+
+    recipe: str
+    source: str  # with its links resolved
+    source_stamp: str
+    target_stamp: str
+    digest: str  # of the input's bytes and permissions, and of the output's bytes
+    readings: int
+    unmapped: int
+    chains: int
+    foreign: bool
+
+
+class Job(NamedTuple):
+    """A file to enrich."""
+
+    source: str
+    target: str
+    receipt: Receipt | None  # from an earlier run with this recipe
+    refusal: str  # why `target` must not be written; a failure only if `source` turns out to be XMI
+
+
+class Answer(NamedTuple):
+    """How a job ended."""
+
+    status: Status
+    reason: str = ""
+    receipt: Receipt | None = None
+    stops: bool = False  # every later job would fail likewise
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one file. The counts are those of `Enriched`, also when an earlier run did the work."""
+
+    source: Path
+    status: Status
+    reason: str = ""  # for a file that failed or was passed over; it follows the path, as in "is empty"
+    target: Path | None = None
+    readings: int = 0
+    unmapped: int = 0
+    chains: int = 0
+    foreign: bool = False
+
+
+def stamp(path: str | Path) -> str:
+    """Changes when a file does, even if its date is set back. Empty if there is no such file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (no Path is built for it)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,186 @@
+"""Worker processes that are watched, so that one that dies or hangs costs only the job that it held.
+
+The standard pools can neither stop one task nor outlive a worker. Here a worker is a new interpreter that is sent a
+line of JSON for each job and answers with one. Whatever else it prints is discarded, since it may quote a note.
+"""
+
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from cas_annotators.batch.failures import explain
+from cas_annotators.errors import InputError
+
+Tag = TypeVar("Tag")
+
+_LOADING_SECONDS = 600  # a user's word vectors can take minutes
+_MOST_FALSE_STARTS = 3
+_TICK = 0.2
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+class Lost(NamedTuple):
+    """In place of the answer of a worker that gave none."""
+
+    reason: str
+
+
+class _Worker:
+    """A process whose lines go to `answers`, followed by an empty one when it ends."""
+
+    def __init__(self, module: str, answers: "SimpleQueue[tuple[_Worker, bytes]]") -> None:
+        self.loaded = False
+        self.seconds = 0.0  # on its job, or on loading
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+        Thread(target=self._listen, args=(answers,), daemon=True).start()
+
+    def send(self, message: object) -> None:
+        assert self.process.stdin
+        with suppress(OSError):  # it has died, which `_listen` reports
+            self.process.stdin.write(_line(message))
+            self.process.stdin.flush()
+
+    def stop(self) -> int:
+        assert self.process.stdin
+        self.process.kill()
+        with suppress(OSError):
+            self.process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):  # stuck on a network share, it cannot even be killed
+            self.process.wait(1)
+        return self.process.returncode
+
+    def _listen(self, answers: "SimpleQueue[tuple[_Worker, bytes]]") -> None:
+        assert self.process.stdout
+        with self.process.stdout as lines:
+            for line in lines:
+                answers.put((self, line))
+        answers.put((self, b""))
+
+
+class Pool(Generic[Tag]):
+    """Up to `size` workers, each started when it is first needed. `module` calls `serve`, which is given `setup`."""
+
+    def __init__(self, module: str, setup: object, *, size: int, timeout: float) -> None:
+        self._module, self._setup, self._size, self._timeout = module, setup, size, timeout
+        self._answers: SimpleQueue[tuple[_Worker, bytes]] = SimpleQueue()
+        self._idle: list[_Worker] = []
+        self.busy: dict[_Worker, Tag] = {}
+        self._false_starts = 0
+        self._clock = time.monotonic()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.busy) >= self._size
+
+    def submit(self, tag: Tag, job: object) -> None:
+        """Start a job, in a pool that is not full."""
+        self._keep_time()
+        worker = self._idle.pop() if self._idle else _Worker(self._module, self._answers)
+        self.busy[worker] = tag
+        if not worker.loaded:
+            worker.send(self._setup)
+        worker.send(job)
+
+    def collect(self, *, wait: bool) -> Iterator[tuple[Tag, Any]]:
+        """The jobs that have ended, with their answers. Raises `InputError` if workers cannot load."""
+        while wait or not self._answers.empty():
+            if ended := self._next_ended():
+                wait = False
+                yield ended
+
+    def close(self) -> None:
+        """End every worker at once."""
+        for worker in (*self._idle, *self.busy):
+            worker.process.kill()
+        for worker in (*self._idle, *self.busy):
+            worker.stop()
+
+    def _next_ended(self) -> tuple[Tag, Any] | None:
+        self._keep_time()
+        for worker in self.busy:
+            limit = self._timeout if worker.loaded else max(self._timeout, _LOADING_SECONDS)
+            if worker.seconds > limit:
+                return self._lose(worker, f"took longer than the limit of {limit:g} s")
+        try:
+            return self._hear(*self._answers.get(timeout=_TICK))
+        except Empty:
+            return None
+
+    def _keep_time(self) -> None:
+        """A long gap means that the whole run was suspended, or that its caller was busy: no worker is to blame."""
+        before, self._clock = self._clock, time.monotonic()
+        for worker in self.busy:
+            worker.seconds += min(self._clock - before, 2 * _TICK)
+
+    def _hear(self, worker: _Worker, line: bytes) -> tuple[Tag, Any] | None:
+        if worker in self._idle:
+            self._idle.remove(worker)
+            worker.stop()
+        if worker not in self.busy:
+            return None
+        if not line.endswith(b"\n"):
+            return self._lose(worker, _obituary(worker.stop()))
+        answer, worker.seconds = json.loads(line), 0
+        if worker.loaded:
+            self._idle.append(worker)
+            return self.busy.pop(worker), answer
+        if answer:
+            raise InputError(answer)
+        worker.loaded, self._false_starts = True, 0
+        return None
+
+    def _lose(self, worker: _Worker, reason: str) -> tuple[Tag, Lost]:
+        worker.stop()
+        self._false_starts += not worker.loaded
+        if self._false_starts >= _MOST_FALSE_STARTS:
+            raise InputError(f"no worker could load the models: each file {reason}")
+        return self.busy.pop(worker), Lost(reason)
+
+
+def serve(load: Callable[[Any], Callable[[Any], object]]) -> None:
+    """Be a worker: `load` makes of the pool's setup a function that answers jobs. Ends when the pool is gone."""
+    with os.fdopen(os.dup(1), "wb", buffering=0) as answers:
+        os.dup2(2, 1)
+        try:
+            work = load(json.loads(sys.stdin.buffer.readline()))
+        except Exception as error:
+            answers.write(_line(explain(error)))
+            return
+        answers.write(_line(None))
+        for line in sys.stdin.buffer:
+            answers.write(_line(work(json.loads(line))))
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # no control group, or "max"
+        quota, period = map(int, _CPU_QUOTA.read_text("ascii").split())
+        return min(cores, math.ceil(quota / period))
+    return cores
+
+
+def _line(message: object) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def _obituary(status: int | None) -> str:
+    cause = signal.strsignal(-status) if status and status < 0 else f"exit status {status}"
+    return f"was lost with its worker process ({cause}); if that recurs, memory may be short"

@@ -1,0 +1,66 @@
+"""Everything besides its input that an output depends on."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from cas_annotators.errors import InputError
+from cas_annotators.settings import Settings
+
+_MODEL_SUFFIXES = (".npz", ".onnx")
+_SHIPPED = {
+    "cas_annotators": (".py", *_MODEL_SUFFIXES),
+    "cas_annotators.knowledge": (".txt",),
+    "cas_annotators.typesystems": (".xml",),
+}
+
+
+def fingerprint(settings: Settings) -> str:
+    """Changes with an option, the release, or the content of any resource, but not with where a resource is kept.
+
+    This compiles the dictionary, so that no worker has to.
+    """
+    parts: list[object] = [version("cas-annotators")]
+    parts += [(name, value) for name, value in asdict(settings).items() if not isinstance(value, Path)]
+    if settings.dictionary:
+        from cas_annotators.mapping.dictionary import open_dictionary  # only a run with one waits for the import
+
+        parts.append(open_dictionary(settings.dictionary).fingerprint)
+    try:
+        for package, suffixes in _SHIPPED.items():
+            parts += _digests(Path(str(files(package))), "**/*", suffixes)
+        if settings.model:
+            parts += _digests(settings.model, "*", _MODEL_SUFFIXES)
+        if settings.knowledge:
+            parts += _digests(settings.knowledge, "*", (".txt",))
+        if settings.vectors:
+            parts.append(_digest(settings.vectors))
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from None
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def to_json(settings: Settings) -> dict[str, Any]:
+    """`settings` for another process, which may have another working folder."""
+    return {name: [str(v.absolute())] if isinstance(v, Path) else v for name, v in asdict(settings).items()}
+
+
+def from_json(fields: dict[str, Any]) -> Settings:
+    """The inverse of `to_json`."""
+    values: dict[str, Any] = {name: Path(*v) if isinstance(v, list) else v for name, v in fields.items()}
+    return Settings(**values)
+
+
+def _digests(folder: Path, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    for path in sorted(folder.glob(pattern)):
+        if path.suffix.lower() in suffixes:
+            yield path.relative_to(folder).as_posix(), _digest(path)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

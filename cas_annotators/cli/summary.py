@@ -1,0 +1,90 @@
+"""What `enrich` shows while it runs, and when it ends."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Thread
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+from cas_annotators.batch import report
+from cas_annotators.batch.jobs import Outcome
+from cas_annotators.batch.walk import walk
+from cas_annotators.settings import Settings
+
+
+class Summary:
+    """The totals of a run."""
+
+    def __init__(self) -> None:
+        self.counts = Counter[str]()
+
+    @property
+    def files(self) -> int:
+        return self.counts["enriched"] + self.counts["unchanged"]
+
+    def add(self, outcome: Outcome) -> None:
+        self.counts[outcome.status] += 1
+        self.counts.update(
+            readings=outcome.readings, unmapped=outcome.unmapped, chains=outcome.chains, foreign=outcome.foreign
+        )
+
+    def lines(self, output: Path, settings: Settings) -> Iterator[str]:
+        counts = self.counts
+        yield (
+            f"{_many(self.files, 'file')}, {_many(counts['readings'], 'reading')} "
+            f"({counts['unmapped']:,} without a concept), {_many(counts['chains'], 'chain')}, "
+            f"{_many(counts['failed'], 'failure')}"
+        )
+        if counts["unchanged"]:
+            yield f"Skipped {_many(counts['unchanged'], 'file')} that an earlier run had finished."
+        if counts["passed over"]:
+            yield f"Passed over {_many(counts['passed over'], 'other file')}."
+        if counts["foreign"]:
+            yield f"Copied {_many(counts['foreign'], 'file')} unchanged, having neither cTAKES' nor CLAMP's types."
+        if counts["unmapped"]:
+            yield _advice(settings)
+        yield f"Each file's outcome is in {output / report.NAME}"
+
+
+@contextmanager
+def progress(inputs: Sequence[Path], output: Path) -> Iterator[Callable[[Outcome], None]]:
+    """A function that shows an outcome: a failure as a line, and on a terminal each as a step of a bar."""
+    console = Console(stderr=True)
+    columns = ("Enriching", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=console, refresh_per_second=4, transient=True)
+    task = bar.add_task("", total=None)
+
+    def show(outcome: Outcome) -> None:
+        bar.advance(task)
+        if outcome.status == "failed":
+            console.out(_printable(f"{outcome.source}: {outcome.reason}"), highlight=False)
+
+    def count() -> None:
+        bar.update(task, total=sum(1 for _ in walk(inputs, output)))
+
+    if console.is_terminal:
+        Thread(target=count, daemon=True).start()  # the work does not wait for the total
+        with bar:
+            yield show
+    else:
+        yield show
+
+
+def _advice(settings: Settings) -> str:
+    if settings.view:
+        return "For more concepts, run cTAKES' dictionary lookup on the Readings view of the output."
+    if settings.dictionary:
+        return "For more concepts, add their terms to the dictionary, or add --view and run cTAKES' own lookup."
+    return "To give the readings concepts, add --dictionary with your cTAKES dictionary, MRCONSO.RRF or a term list."
+
+
+def _many(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _printable(line: str) -> str:
+    """A file's name may hold line ends, terminal escapes, or bytes that are not text."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
