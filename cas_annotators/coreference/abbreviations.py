@@ -1,6 +1,6 @@
 """Choose the sense that each abbreviation has in one note."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cas_annotators.coreference.document import Document, Item
 from cas_annotators.coreference.lists import Words
@@ -41,17 +41,21 @@ def inferred(document: Document, items: Sequence[Item], resources: Resources) ->
         shorts.update(
             {parser.stem(document.words[w]): w for w in range(item.first, item.stop) if _is_short(document, w)}
         )
+    said = {phrase[i:j] for phrases in initials.values() for phrase in phrases for i, j in _runs(len(phrase))}
     senses = {}
     for short in shorts:
         listed = parser.senses.get(short, ())
         if len(listed) > 1:
-            said = " , ".join(" ".join(phrase) for phrases in initials.values() for phrase in phrases)
-            found = {sense for sense in listed if " ".join(sense) in said}
+            found = said.intersection(listed)
         else:
             found = initials.get(short, set()) if not listed and len(short) >= _SHORTEST_UNDEFINED else set()
         if len(found) == 1:
             senses[short] = parser.spell(found.pop(), {})
     return senses
+
+
+def _runs(length: int) -> Iterator[tuple[int, int]]:
+    return ((i, j) for i in range(length) for j in range(i + 1, min(length, i + _LONGEST) + 1))
 
 
 def _is_short(document: Document, position: int) -> bool:

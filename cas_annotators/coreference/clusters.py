@@ -40,6 +40,10 @@ class Clusters:
         """What any member of an item's cluster says of a fact, or None."""
         return self._of(item).facts.get(name)
 
+    def assume(self, item: Item, name: str, value: object) -> bool:
+        """Give an item's cluster a fact, unless it has another value. Says whether it now holds."""
+        return self._of(item).facts.setdefault(name, value) == value
+
     def compatible(self, one: Item, other: Item) -> bool:
         """Whether no veto stands between the clusters of two items."""
         a, b = self._of(one), self._of(other)

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from cas_annotators.coreference.clusters import Clusters
+from cas_annotators.coreference.clusters import Clusters, position
 from cas_annotators.coreference.context import Concept
 from cas_annotators.coreference.document import Document, Type
+from cas_annotators.coreference.pronouns import is_plural
 from cas_annotators.coreference.resources import Resources
 
 # How many earlier mentions of the same key a mention is compared with. This keeps the time linear.
@@ -66,14 +67,30 @@ class ConceptLinker:
 
     def _may(self, earlier: Concept, later: Concept) -> bool:
         """The vetoes that depend on the pair, and not on the clusters."""
-        if later.another and not (earlier.another and earlier.parse.modifiers >= later.parse.modifiers):
+        if later.another != earlier.another and (later.another or not later.definite):
+            return False
+        if later.another and earlier.parse.modifiers != later.parse.modifiers:
             return False
         if later.item.type is Type.PROBLEM:
             return later.definite or not self._is_observation(later)
-        if later.item.type is Type.TEST and self._is_measurement(later):
-            same_value = "value" in later.item.facts and "value" in earlier.item.facts
-            return same_value or (later.definite and later.item.sentence - earlier.item.sentence <= 1)
-        return True
+        return later.item.type is not Type.TEST or self._may_be_one_test(earlier, later)
+
+    def _may_be_one_test(self, earlier: Concept, later: Concept) -> bool:
+        """A test that is named again has often been done again."""
+        distance = later.item.sentence - earlier.item.sentence
+        if self._is_measurement(later):
+            valued = ["value" in concept.item.facts for concept in (earlier, later)]
+            return all(valued) or (distance <= 1 and not valued[1] and (valued[0] or later.definite))
+        if later.item.words[0] in ("the", "this", "these"):
+            return True
+        if later.planned and not earlier.planned:
+            return False
+        introduced = "a" in later.item.words[:1] or "an" in later.item.words[:1]
+        return not (introduced and earlier.item.section == later.item.section and self._was_done(earlier))
+
+    def _was_done(self, test: Concept) -> bool:
+        after = self._document.after(test.item, 6)
+        return not (self._cues["test verb"].isdisjoint(after) and {"done", "performed"}.isdisjoint(after))
 
     def _is_observation(self, concept: Concept) -> bool:
         return len(concept.said) == 1 and concept.parse.head in self._cues["observation"]
@@ -99,18 +116,29 @@ class ConceptLinker:
         return frozenset(concept.parse.rest).difference(parser.parse(parser.spell(marked, {})).rest)
 
     def _is_shortened(self, earlier: Concept, later: Concept) -> bool:
-        """ "The fracture" after "an open left humerus fracture"."""
+        """As "the fracture" is after "an open left humerus fracture"."""
         if earlier.said == later.said:
             return True
         if not self._says_less(later, earlier):
             return False
-        if later.definite or later.item.sentence - earlier.item.sentence <= _NEAR:
+        if later.definite:
             return True
+        if self._is_vague(later):
+            near = (
+                later.item.sentence - earlier.item.sentence <= _NEAR
+                and later.parse.modifiers <= earlier.parse.modifiers
+            )
+            return near or (later not in self._contested and later.item.section in ("plan", "medications", "diagnoses"))
         return later not in self._contested
 
     def _is_elaborated(self, earlier: Concept, later: Concept) -> bool:
-        """ "Right total knee arthroplasty" after "knee arthroplasty"."""
-        return earlier not in self._contested and self._says_less(earlier, later)
+        """As "right total knee arthroplasty" is after "knee arthroplasty"."""
+        unsure = self._is_vague(earlier) or (later.item.type is Type.TEST and not later.definite)
+        return not unsure and earlier not in self._contested and self._says_less(earlier, later)
+
+    def _is_vague(self, concept: Concept) -> bool:
+        """Whether it is one word, of which a note can well have several: "pain", "biopsy"."""
+        return len(concept.said) == 1 and concept.parse.head in self._cues["vague"]
 
     def _says_less(self, short: Concept, long: Concept) -> bool:
         """Whether `long` has all the words of `short`, and adds none that would name something else."""
@@ -120,7 +148,15 @@ class ConceptLinker:
             and short.parse.locations <= long.parse.locations
             and (not short.parse.parts or bool(long.parse.parts))
             and added.isdisjoint(self._resources.parser.modifiers["distinct"])
+            and not short.item.facts["negated"]  # "no pain" and "no calf pain" deny different things
+            and not self._are_listed(short, long)
+            and not (self._is_vague(short) and is_plural(short.item) != is_plural(long.item))
         )
+
+    def _are_listed(self, one: Concept, other: Concept) -> bool:
+        """Items of one list are different things."""
+        first, second = sorted((one.item, other.item), key=position)
+        return self._document.gap(first, second) in (",", "and", "or", ", and", ", or", "versus")
 
 
 def _words(concept: Concept) -> Iterable[Hashable]:

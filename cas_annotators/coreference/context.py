@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.lists import Words
@@ -23,7 +24,34 @@ _TIME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TIME_REACH = 120  # characters
-_BEFORE_A_VALUE = frozenset({"is", "was", "were", "of", ":", "at", "=", "to", "now", "about", "level", "today"})
+_BEFORE_A_VALUE = frozenset(
+    {
+        "is",
+        "was",
+        "were",
+        "of",
+        ":",
+        "at",
+        "=",
+        "to",
+        "now",
+        "about",
+        "level",
+        "today",
+        "back",
+        "up",
+        "down",
+        "on",
+        "admission",
+        "discharge",
+    }
+)
+_VALUE = re.compile(r"\d+(?:[.,]\d+)*(?:/\d+)?(?![\d/]|-\d+-|\s(?:day|week|month|year|hour))")
+_RESOLVED = frozenset({"resolved", "resolution", "subsided"})
+_AS_NEEDED = frozenset({"prn", "p.r.n", "needed"})
+_WARNINGS = frozenset({"return", "call"})
+_EARLIER = frozenset({"previous", "prior", "remote"})
+_PLANS = frozenset({"plan", "instructions"})
 _OPERATION = re.compile(r".{2,}(?:ectomy|otomy|ostomy|plasty|scopy|pexy|rrhaphy|desis|centesis|tripsy)")
 
 
@@ -39,7 +67,15 @@ class Concept:
     another: bool  # "a repeat CT", "other tumors"
     general: str  # the class of a general mention, or ""
     operation: bool
-    hypothetical: bool = False
+    hypothetical: bool = False  # "call for any fever"
+    planned: bool = False  # "will check a CBC"
+
+
+class Owner(NamedTuple):
+    """The relative named nearest to a mention. If not `certain`, the mention's status says whether it is theirs."""
+
+    role: str
+    certain: bool
 
 
 class ContextReader:
@@ -51,8 +87,8 @@ class ContextReader:
         self._parser = resources.parser
         self._senses = senses
 
-    def read(self, item: Item, following: Item | None, owner: str) -> Concept:
-        """`following` is the next problem, test or treatment; `owner` the person other than the patient last named."""
+    def read(self, item: Item, following: Item | None, owner: Owner) -> Concept:
+        """`following` is the next problem, test or treatment."""
         spelled = self._parser.spell(item.words, self._senses)
         parse = self._parser.parse(spelled)
         general = self._general(item, parse)
@@ -70,8 +106,10 @@ class ContextReader:
             definite=not DEFINITE.isdisjoint((*item.words[:3], self._document.previous(item))),
             another=not parse.modifiers.isdisjoint(self._parser.modifiers["another"]),
             general=general,
-            operation=item.type is Type.TREATMENT and self._is_operation(spelled, parse),
+            operation=item.type is not Type.PROBLEM and self._is_operation(spelled, parse),
         )
+        if general != "operation":  # "the procedure" may be a test
+            item.facts["type"] = item.type
         self._read_status(concept, owner)
         self._read_occasion(concept)
         if labels := frozenset(word for word in parse.rest if is_label(word)):
@@ -80,7 +118,7 @@ class ContextReader:
 
     def _general(self, item: Item, parse: Parse) -> str:
         type_, class_ = self._resources.general.get(parse.rest, ("", ""))
-        bare = not (parse.parts or parse.locations)
+        bare = not (parse.parts or parse.locations or parse.modifiers - {"surgical", "operative", "current", "present"})
         return class_ if bare and (type_ == item.type or class_ == "operation") else ""
 
     def _takes_object(self, item: Item, parse: Parse, following: Item) -> bool:
@@ -90,33 +128,48 @@ class ContextReader:
 
     def _is_operation(self, spelled: Words, parse: Parse) -> bool:
         listed = self._resources.cues["operation"]
-        return parse.head in listed or spelled[-1] in listed or bool(_OPERATION.fullmatch(parse.head))
+        return parse.head in listed or spelled[-1] in ("surgery", "procedure") or bool(_OPERATION.fullmatch(parse.head))
 
-    def _read_status(self, concept: Concept, owner: str) -> None:
-        item = concept.item
+    def _read_status(self, concept: Concept, owner: Owner) -> None:
+        item, document = concept.item, self._document
         status = item.mention.status
         if not isinstance(item.mention, Reading):
-            status = self._resources.status.read(self._document.text, [(item.begin, item.end)], status)
+            status = self._resources.status.read(document.text, [(item.begin, item.end)], status)
+        before = document.before(item, 5)
         if item.type is Type.PROBLEM:
-            item.facts["negated"] = status.negated
-            as_needed = not {"prn", "p.r.n", "needed"}.isdisjoint(self._document.before(item, 4))
+            # What has resolved is no longer there, but is the problem that was.
+            item.facts["negated"] = status.negated and _RESOLVED.isdisjoint((*before, *document.after(item, 4)))
+            as_needed = not _AS_NEEDED.isdisjoint(before) and _WARNINGS.isdisjoint(before)
             concept.hypothetical = status.conditional and not concept.definite and not as_needed
         else:
-            item.facts["negated"] = status.negated and not concept.definite
+            item.facts["negated"] = status.negated and not concept.definite and before[-1:] != ["with"]
             item.facts["allergen"] = item.section == "allergies"
-        item.facts["subject"] = "patient" if status.subject == "patient" else owner or status.subject
+            concept.planned = not self._resources.cues["plan verb"].isdisjoint(before) or item.section in _PLANS
+        theirs = owner.certain or status.subject != "patient"
+        item.facts["subject"] = (owner.role or status.subject) if theirs else "patient"
 
     def _read_occasion(self, concept: Concept) -> None:
         item = concept.item
-        if item.type is Type.TEST:
-            after = self._document.after(item, 4)
-            value = next((word for word in after if word not in _BEFORE_A_VALUE), "")
-            if value[:1].isdigit() and "/" not in self._document.text[item.end : item.end + 16].partition("/")[2][:3]:
-                item.facts["value"] = value
+        if item.type is Type.TEST and (value := self._value(item)):
+            item.facts["value"] = value
         if item.type is Type.TEST or concept.operation:
             item.facts.update(self._time(item, _TIME_REACH))
+            if (past := self._is_past(concept)) or item.section == "procedures":
+                item.facts["past"] = past
         elif item.type is Type.PROBLEM and self._document.next(item) in ("in", "on"):
             item.facts.update(self._time(item, 0))
+
+    def _is_past(self, concept: Concept) -> bool:
+        """Whether an operation or a test belongs to the patient's history."""
+        ago = str(concept.item.facts.get("relative")).endswith(("years ago", "year ago"))
+        return ago or concept.item.section == "past" or not _EARLIER.isdisjoint(concept.parse.modifiers)
+
+    def _value(self, item: Item) -> str:
+        """The result that follows a test's name."""
+        after = self._document.after(item, 6)
+        start = next((i for i, word in enumerate(after) if word not in _BEFORE_A_VALUE), len(after))
+        match = _VALUE.match(self._document.text, self._document.begins[item.stop + start]) if after[start:] else None
+        return match[0] if match else ""
 
     def _time(self, item: Item, reach: int) -> dict[object, object]:
         """The time that is named right after an item or, failing that, last before it in its sentence."""

@@ -133,7 +133,11 @@ class PeopleFinder:
             if word in self._cues.determiners and word not in ("no", "that", "both"):
                 # "Her mother" names two people; the span of each is its own.
                 return first if word in PRONOUNS else position
-            if (word in self._cues.boundaries and word != "well") or position in self._taken or word in (":", ".", "'s"):
+            if (
+                (word in self._cues.boundaries and word != "well")
+                or position in self._taken
+                or word in (":", ".", "'s")
+            ):
                 break
             if word == "," and (category in ("relative", "clinician", "patient") or position == start - 1):
                 break

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import Document, Item, Type
@@ -87,6 +88,6 @@ def _link_general(items: Sequence[Item], general: set[Item], clusters: Clusters)
 def _link_pronouns(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
     """A pronoun that refers joins the last mention that is no person. Two pronouns must agree in number."""
     kept = [item for item in items if item.type is not Type.PRONOUN or refers(document, resources.cues, item)]
-    for earlier, item in zip(kept, kept[1:], strict=False):
+    for earlier, item in pairwise(kept):
         if item.type is Type.PRONOUN and (earlier.type is not Type.PRONOUN or is_plural(earlier) == is_plural(item)):
             clusters.link(earlier, item, "pronoun")

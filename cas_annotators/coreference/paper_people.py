@@ -1,6 +1,7 @@
 """Jindal and Roth's two layers for people: sort mentions into patient, doctors and the rest, then link within each."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import Document, Item
@@ -35,7 +36,7 @@ class PaperPeopleLinker:
                 for token in self._tokens(item):
                     self._clusters.link(first.setdefault((lists[item], token), item), item, "lexical-match")
         doctors = [item for item in items if lists[item] == DOCTOR]
-        for earlier, later in zip(doctors, doctors[1:], strict=False):
+        for earlier, later in pairwise(doctors):
             roles = [bool(self._persons.read(item.words).role) for item in (earlier, later)]
             if roles == [True, False] and self._document.gap(earlier, later, _MARGIN) is not None:
                 self._clusters.link(earlier, later, "role")

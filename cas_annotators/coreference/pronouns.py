@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
 from cas_annotators.coreference.lists import Cues
 from cas_annotators.lexicon.words import singular
 
@@ -46,38 +46,53 @@ class PronounLinker:
     def link(self, items: Sequence[Item]) -> None:
         """`items` are the note's problems, tests, treatments and pronouns, in text order."""
         for position, item in enumerate(items):
-            if item.type is Type.PRONOUN and item not in self._clusters.rules:
+            if item.type is Type.PRONOUN and not self._clusters.fact(item, "who"):
                 recent = reversed(items[max(0, position - _LOOK_BACK) : position])
                 earlier = [c for c in recent if c.type is not Type.PRONOUN or c in self._clusters.rules]
                 if item.words[0] in ("which", "that"):
                     self._link_relative(item, earlier)
+                elif self._introduces(item, items[position + 1 : position + 2]):
+                    self._clusters.link(item, items[position + 1], "predicate")
                 elif refers(self._document, self._cues, item):
                     self._link_other(item, earlier)
+
+    def _introduces(self, pronoun: Item, following: Sequence[Item]) -> bool:
+        """As in "this is a viral infection"."""
+        if not following or following[0].type is Type.PRONOUN or following[0].words[0] not in ("a", "an"):
+            return False
+        return pronoun.words[0] in ("this", "it") and self._document.gap(pronoun, following[0]) in ("is", "was")
 
     def _link_relative(self, pronoun: Item, earlier: Sequence[Item]) -> None:
         document = self._document
         own = [item for item in earlier if item.sentence == pronoun.sentence and item.type is not Type.PRONOUN]
-        if not own or document.previous(pronoun) in self._cues.prepositions - {"for"}:
+        if not own or document.previous(pronoun) in self._cues.prepositions:
             return
-        wanted = self._wanted_type(pronoun)
-        gap = document.gap(own[0], pronoun, 8)
+        wanted, gap = self._wanted_type(pronoun), document.gap(own[0], pronoun, 8)
         adjacent = gap in ("", ",", "(")
-        if pronoun.words[0] == "that" and not (refers(document, self._cues, pronoun) or (gap == "" and wanted)):
+        if pronoun.words[0] == "that" and not self._is_relative_that(pronoun, own[0], gap):
             return
-        if wanted and not (adjacent and own[0].type is wanted):
-            if wanted is Type.TEST or not adjacent:
-                self._clusters.link_first(
-                    pronoun, [item for item in own if item.type is wanted][:1], "relative-pronoun"
-                )
-                return
-        if adjacent or (gap is not None and self._is_aside(own[0], gap)):
+        if (wanted and not adjacent) or (wanted is Type.TEST and own[0].type is not wanted):
+            self._clusters.link_first(pronoun, [item for item in own if item.type is wanted][:1], "relative-pronoun")
+        elif (adjacent and not self._ends_a_list(own)) or (gap and not adjacent and self._is_aside(own[0], gap)):
             self._clusters.link(own[0], pronoun, "relative-pronoun")
 
+    def _is_relative_that(self, pronoun: Item, nearest: Item, gap: str | None) -> bool:
+        """Also before a subject, as in "a cream that she uses", but not in "it was seen on CT that she had"."""
+        if refers(self._document, self._cues, pronoun):
+            return True
+        personal = self._document.next(pronoun) in ("he", "she", "i", "we")
+        return gap == "" and personal and nearest.type is not Type.TEST
+
+    def _ends_a_list(self, own: Sequence[Item]) -> bool:
+        return len(own) > 1 and self._document.gap(own[1], own[0]) in ("and", ", and") and own[0].type is own[1].type
+
     def _is_aside(self, item: Item, gap: str) -> bool:
-        """Whether only a dose, or words such as "was obtained", part a mention from its "which"."""
+        """Whether only a dose, a result, or words such as "was obtained" part a mention from its "which"."""
         words = gap.split()
         if item.type is Type.TREATMENT and words[0][0].isdigit():
             return self._cues.prepositions.isdisjoint(words)
+        if item.type is Type.TEST and words[0] in ("is", "was", "of") and words[1:] and words[1][0].isdigit():
+            return len(words) <= 4
         return item.type is not Type.PROBLEM and words[0] in ("was", "were") and len(words) <= 3
 
     def _wanted_type(self, pronoun: Item) -> Type | None:
@@ -87,21 +102,27 @@ class PronounLinker:
         for type_ in (Type.TEST, Type.TREATMENT, Type.PROBLEM):
             if verb in self._cues[f"{type_} verb"]:
                 return type_
-        previous = self._document.previous(pronoun)
-        return Type.TREATMENT if previous in self._cues["treatment governor"] else None
+        before = self._document.before(pronoun, 2)
+        governors = {"".join(before[-1:]), " ".join(before)}
+        return next((type_ for type_ in CONCEPTS if governors & self._cues[f"{type_} governor"]), None)
 
     def _link_other(self, pronoun: Item, earlier: Sequence[Item]) -> None:
+        """To the only fitting mention of the last sentence that has one or, of several, to its subject."""
         wanted = self._wanted_type(pronoun)
-        near = [item for item in earlier if pronoun.sentence - item.sentence <= 1 and not item.facts.get("negated")]
-        near = [item for item in near if item.section == pronoun.section]
-        fitting = [item for item in near if not wanted or item.type in (wanted, Type.PRONOUN)]
-        plural = pronoun.words[0] in PLURAL
-        fitting = [item for item in fitting if is_plural(item) == plural]
-        if not fitting:
-            return
+        near = [item for item in earlier if pronoun.sentence - item.sentence <= 1 and item.section == pronoun.section]
+        fitting = [item for item in near if self._fits(item, pronoun, wanted)]
         latest = [item for item in fitting if item.sentence == fitting[0].sentence]
-        if all(self._clusters.together(item, latest[0]) for item in latest) and (wanted or len(near) == 1):
-            self._clusters.link(latest[0], pronoun, "pronoun")
+        if not latest:
+            return
+        subject = latest[-1]
+        opens = not self._document.before(subject, 1) and not self._document.before(pronoun, 1)
+        alone = all(self._clusters.together(item, subject) for item in latest)
+        if (wanted and (alone or opens)) or (alone and opens and (len(near) == 1 or pronoun.words[0] != "this")):
+            self._clusters.link(subject, pronoun, "pronoun")
+
+    def _fits(self, item: Item, pronoun: Item, wanted: Type | None) -> bool:
+        agrees = is_plural(item) == (pronoun.words[0] in PLURAL)
+        return agrees and not item.facts.get("negated") and wanted in (None, self._clusters.fact(item, "type"))
 
 
 def is_plural(item: Item) -> bool:

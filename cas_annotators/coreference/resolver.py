@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from cas_annotators.coreference import linking, paper
 from cas_annotators.coreference.clusters import Clusters, position
-from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
 from cas_annotators.coreference.finding import ConceptFinder
 from cas_annotators.coreference.finding_people import PeopleFinder
 from cas_annotators.coreference.resources import resources
@@ -50,18 +50,19 @@ class CoreferenceResolver:
 
 def _mark_stored(document: Document, items: Sequence[Item], chains: Sequence[Chain]) -> set[Item]:
     """The items that a stored chain holds. Each gets its chain as a fact, so that no link joins two such chains."""
-    holders: dict[int, list[tuple[int, int, int]]] = {}
+    ends: dict[int, int] = {}
+    holders: dict[int, int] = {}
     for number, chain in enumerate(chains):
         for member in chain.members:
             first, stop = document.covering(member.begin, member.end)
-            for word in range(first, stop):
-                holders.setdefault(word, []).append((number, first, stop))
+            ends[stop] = number
+            holders.update(dict.fromkeys(range(first + 1, stop + 1), number))
     stored = set()
     for item in items:
-        first, stop = document.covering(item.mention.begin, item.mention.end)
-        for number, start, end in holders.get(stop - 1, ()):
-            # The "her" of a stored "her pain" is a mention of its own.
-            if len(item.words) > 1 or item.type not in (Type.PERSON, Type.PRONOUN) or end == stop:
-                item.facts["stored"] = number
-                stored.add(item)
+        # A stored "her pain in the knee" holds that "pain", but its "her" is a mention of its own.
+        held = holders if item.type in CONCEPTS else ends
+        stop = document.covering(item.mention.begin, item.mention.end)[1]
+        if stop in held:
+            item.facts["stored"] = held[stop]
+            stored.add(item)
     return stored

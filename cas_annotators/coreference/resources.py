@@ -27,6 +27,7 @@ class Resources:
         self.opposites = {t: antonyms.get(t, none) | incompatible.get(t, none) for t in (*antonyms, *incompatible)}
         self.neighbours = _neighbours(classes(knowledge, "body_regions"))
         self.narrower = classes(knowledge, "broader_terms")
+        self.hypernyms = frozenset(self.parser.hypernyms.values())
         # Each general noun with its type and class.
         self.general: dict[Words, tuple[str, str]] = {
             stems(noun): (row[0], row[1]) for row in knowledge.rows("general_mentions") for noun in row[2:]
