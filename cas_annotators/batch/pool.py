@@ -11,17 +11,17 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cas_annotators.batch.failures import explain
 from cas_annotators.errors import InputError
 
 Tag = TypeVar("Tag")
+Result = TypeVar("Result")
 
 _LOADING_SECONDS = 600  # a user's word vectors can take minutes
 _MOST_FALSE_STARTS = 3
@@ -54,7 +54,7 @@ class _Worker:
     def send(self, message: object) -> None:
         assert self.process.stdin
         with suppress(OSError):  # it has died, which `_listen` reports
-            self.process.stdin.write(_line(message))
+            self.process.stdin.write(_line(message).encode())
             self.process.stdin.flush()
 
     def stop(self) -> int:
@@ -81,40 +81,65 @@ class Pool(Generic[Tag]):
         self._module, self._setup, self._size, self._timeout = module, setup, size, timeout
         self._answers: SimpleQueue[tuple[_Worker, bytes]] = SimpleQueue()
         self._idle: list[_Worker] = []
-        self.busy: dict[_Worker, Tag] = {}
+        self._busy: dict[_Worker, tuple[int, Tag]] = {}
         self._false_starts = 0
         self._clock = time.monotonic()
 
-    @property
-    def is_full(self) -> bool:
-        return len(self.busy) >= self._size
+    def map(
+        self, tasks: Iterable[tuple[Tag, object]], settle: Callable[[Tag, Any], Result], *, ahead: int
+    ) -> Iterator[Result]:
+        """`settle(tag, answer)` for each `(tag, job)`: called as each ends, and yielded in the order of `tasks`.
 
-    def submit(self, tag: Tag, job: object) -> None:
-        """Start a job, in a pool that is not full."""
+        A job of None goes to no worker, and its answer is None. At most `ahead` results wait for a slow job before
+        them. Raises `InputError` if workers cannot load.
+        """
+        waiting: dict[int, Result] = {}
+        due = 0
+
+        def collect(*, wait: bool) -> Iterator[Result]:
+            nonlocal due
+            while wait or not self._answers.empty():
+                if ended := self._next_ended():
+                    (number, tag), answer = ended
+                    waiting[number], wait = settle(tag, answer), False
+            while due in waiting:
+                due += 1
+                yield waiting.pop(due - 1)
+
+        for number, (tag, job) in enumerate(tasks):
+            while len(self._busy) >= self._size or len(waiting) > ahead:
+                yield from collect(wait=True)
+            if job is None:
+                waiting[number] = settle(tag, None)
+            else:
+                self._submit((number, tag), job)
+            yield from collect(wait=False)
+        while self._busy:
+            yield from collect(wait=True)
+
+    @property
+    def unfinished(self) -> list[Tag]:
+        """The jobs that workers hold, or held when the pool was closed."""
+        return [tag for _, tag in self._busy.values()]
+
+    def close(self) -> None:
+        """End every worker at once."""
+        for worker in (*self._idle, *self._busy):
+            worker.process.kill()
+        for worker in (*self._idle, *self._busy):
+            worker.stop()
+
+    def _submit(self, held: tuple[int, Tag], job: object) -> None:
         self._keep_time()
         worker = self._idle.pop() if self._idle else _Worker(self._module, self._answers)
-        self.busy[worker] = tag
+        self._busy[worker] = held
         if not worker.loaded:
             worker.send(self._setup)
         worker.send(job)
 
-    def collect(self, *, wait: bool) -> Iterator[tuple[Tag, Any]]:
-        """The jobs that have ended, with their answers. Raises `InputError` if workers cannot load."""
-        while wait or not self._answers.empty():
-            if ended := self._next_ended():
-                wait = False
-                yield ended
-
-    def close(self) -> None:
-        """End every worker at once."""
-        for worker in (*self._idle, *self.busy):
-            worker.process.kill()
-        for worker in (*self._idle, *self.busy):
-            worker.stop()
-
-    def _next_ended(self) -> tuple[Tag, Any] | None:
+    def _next_ended(self) -> tuple[tuple[int, Tag], Any] | None:
         self._keep_time()
-        for worker in self.busy:
+        for worker in self._busy:
             limit = self._timeout if worker.loaded else max(self._timeout, _LOADING_SECONDS)
             if worker.seconds > limit:
                 return self._lose(worker, f"took longer than the limit of {limit:g} s")
@@ -126,42 +151,42 @@ class Pool(Generic[Tag]):
     def _keep_time(self) -> None:
         """A long gap means that the whole run was suspended, or that its caller was busy: no worker is to blame."""
         before, self._clock = self._clock, time.monotonic()
-        for worker in self.busy:
+        for worker in self._busy:
             worker.seconds += min(self._clock - before, 2 * _TICK)
 
-    def _hear(self, worker: _Worker, line: bytes) -> tuple[Tag, Any] | None:
+    def _hear(self, worker: _Worker, line: bytes) -> tuple[tuple[int, Tag], Any] | None:
         if worker in self._idle:
             self._idle.remove(worker)
             worker.stop()
-        if worker not in self.busy:
+        if worker not in self._busy:
             return None
         if not line.endswith(b"\n"):
             return self._lose(worker, _obituary(worker.stop()))
         answer, worker.seconds = json.loads(line), 0
         if worker.loaded:
             self._idle.append(worker)
-            return self.busy.pop(worker), answer
+            return self._busy.pop(worker), answer
         if answer:
             raise InputError(answer)
         worker.loaded, self._false_starts = True, 0
         return None
 
-    def _lose(self, worker: _Worker, reason: str) -> tuple[Tag, Lost]:
+    def _lose(self, worker: _Worker, reason: str) -> tuple[tuple[int, Tag], Lost]:
         worker.stop()
         self._false_starts += not worker.loaded
         if self._false_starts >= _MOST_FALSE_STARTS:
             raise InputError(f"no worker could load the models: each file {reason}")
-        return self.busy.pop(worker), Lost(reason)
+        return self._busy.pop(worker), Lost(reason)
 
 
 def serve(load: Callable[[Any], Callable[[Any], object]]) -> None:
     """Be a worker: `load` makes of the pool's setup a function that answers jobs. Ends when the pool is gone."""
-    with os.fdopen(os.dup(1), "wb", buffering=0) as answers:
+    with os.fdopen(os.dup(1), "w", buffering=1, encoding="ascii") as answers:
         os.dup2(2, 1)
         try:
             work = load(json.loads(sys.stdin.buffer.readline()))
-        except Exception as error:
-            answers.write(_line(explain(error)))
+        except Exception as error:  # no note has been read yet, so the message is safe to show
+            answers.write(_line(str(error) if isinstance(error, InputError) else f"a worker cannot load: {error!r}"))
             return
         answers.write(_line(None))
         for line in sys.stdin.buffer:
@@ -177,8 +202,8 @@ def usable_cores() -> int:
     return cores
 
 
-def _line(message: object) -> bytes:
-    return json.dumps(message).encode() + b"\n"
+def _line(message: object) -> str:
+    return json.dumps(message) + "\n"
 
 
 def _obituary(status: int | None) -> str:

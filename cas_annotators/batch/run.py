@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from cas_annotators.errors import InputError
 from cas_annotators.settings import Settings
 
 StrPath = str | os.PathLike[str]
+_Task = tuple[Found, Job | Answer]
 
 _MOST_AHEAD = 10_000  # outcomes kept waiting for a slow file before them
 
@@ -47,14 +48,14 @@ def enrich_all(
     check_folders(sources, folder)
     recipe = fingerprint(settings)
     setup = {"settings": to_json(settings), "recipe": recipe}
-    pool = Pool[tuple[int, Found]]("cas_annotators.batch.worker", setup, size=jobs or usable_cores(), timeout=timeout)
+    pool = Pool[_Task]("cas_annotators.batch.worker", setup, size=jobs or usable_cores(), timeout=timeout)
     try:
         make_folder(folder, access_of(sources[0] if sources[0].is_dir() else sources[0].parent))
         with ExitStack() as stack:
             book = stack.enter_context(closing(ledger.Ledger(folder)))
             report = stack.enter_context(closing(Report(folder)))
-            run = stack.enter_context(closing(_Run(folder, book, pool)))
-            for outcome in run.outcomes(walk(sources, folder), Planner(sources, folder, book, recipe)):
+            outcomes = _outcomes(walk(sources, folder), Planner(sources, folder, book, recipe), pool, book, folder)
+            for outcome in stack.enter_context(closing(outcomes)):
                 report.add(outcome)
                 yield outcome
     except StoppedError:
@@ -67,63 +68,48 @@ def enrich_all(
         raise StoppedError(f"{folder / ledger.NAME} is damaged; delete it, and every file is redone") from None
 
 
-class _Run:
-    """Keeps the pool at work, and puts what it answers back in the order of the walk."""
+def _outcomes(
+    files: Iterable[Found], planner: Planner, pool: Pool[_Task], book: ledger.Ledger, output: Path
+) -> Generator[Outcome, None, None]:
+    def settle(task: _Task, reply: Any) -> Outcome:
+        found, plan = task
+        if isinstance(plan, Answer):
+            answer = plan
+        elif isinstance(reply, Lost):
+            _clear_draft(output / found.relative)
+            answer = Answer("failed", reply.reason)
+        else:
+            answer = _record(found, Answer(*reply), book)
+        return _outcome(found, answer, book, output / found.relative)
 
-    def __init__(self, output: Path, book: ledger.Ledger, pool: Pool[tuple[int, Found]]) -> None:
-        self._output, self._ledger, self._pool = output, book, pool
-        self._waiting: dict[int, Outcome] = {}
-        self._due = 0
+    plans = ((found, planner.plan(found)) for found in files)
+    tasks = (((found, plan), plan if isinstance(plan, Job) else None) for found, plan in plans)
+    try:
+        yield from pool.map(tasks, settle, ahead=_MOST_AHEAD)
+    finally:
+        pool.close()
+        for found, _ in pool.unfinished:
+            _clear_draft(output / found.relative)
 
-    def outcomes(self, files: Iterable[Found], planner: Planner) -> Iterator[Outcome]:
-        for number, found in enumerate(files):
-            plan = planner.plan(found)
-            while self._pool.is_full or (len(self._waiting) > _MOST_AHEAD and self._pool.busy):
-                yield from self._collect(wait=True)
-            if isinstance(plan, Job):
-                self._pool.submit((number, found), plan)
-            else:
-                self._waiting[number] = self._outcome(found, plan)
-            yield from self._collect(wait=False)
-        while self._pool.busy:
-            yield from self._collect(wait=True)
 
-    def close(self) -> None:
-        self._pool.close()
-        for _, found in self._pool.busy.values():
-            self._clear_draft(found)
+def _record(found: Found, answer: Answer, book: ledger.Ledger) -> Answer:
+    if answer.stops:
+        raise StoppedError(f"{found.path}: {answer.reason}")
+    if not answer.receipt:
+        return answer
+    receipt = Receipt(*answer.receipt)
+    book.record(found.relative, receipt)
+    return answer._replace(receipt=receipt)
 
-    def _collect(self, *, wait: bool) -> Iterator[Outcome]:
-        for (number, found), reply in self._pool.collect(wait=wait):
-            self._waiting[number] = self._outcome(found, self._settle(found, reply))
-        while self._due in self._waiting:
-            self._due += 1
-            yield self._waiting.pop(self._due - 1)
 
-    def _settle(self, found: Found, reply: Any) -> Answer:
-        if isinstance(reply, Lost):
-            self._clear_draft(found)
-            return Answer("failed", reply.reason)
-        answer = Answer(*reply)
-        if answer.stops:
-            raise StoppedError(f"{found.path}: {answer.reason}")
-        if not answer.receipt:
-            return answer
-        receipt = Receipt(*answer.receipt)
-        self._ledger.record(found.relative, receipt)
-        return answer._replace(receipt=receipt)
+def _outcome(found: Found, answer: Answer, book: ledger.Ledger, target: Path) -> Outcome:
+    if done := answer.receipt:
+        return Outcome(found.path, answer.status, "", target, done.readings, done.unmapped, done.chains, done.foreign)
+    earlier = book.receipt(found.relative) if answer.status == "failed" else None
+    remains = earlier and earlier.source == os.path.realpath(found.path) and stamp(target)
+    return Outcome(found.path, answer.status, answer.reason + "; the output of an earlier run remains" * bool(remains))
 
-    def _outcome(self, found: Found, answer: Answer) -> Outcome:
-        target, reason = self._output / found.relative, answer.reason
-        if done := answer.receipt:
-            return Outcome(
-                found.path, answer.status, "", target, done.readings, done.unmapped, done.chains, done.foreign
-            )
-        earlier = self._ledger.receipt(found.relative) if answer.status == "failed" else None
-        if earlier and earlier.source == os.path.realpath(found.path) and stamp(target):
-            reason += "; the output of an earlier run remains"
-        return Outcome(found.path, answer.status, reason)
 
-    def _clear_draft(self, found: Found) -> None:
-        with suppress(OSError):
-            draft_of(self._output / found.relative).unlink()
+def _clear_draft(target: Path) -> None:
+    with suppress(OSError):
+        draft_of(target).unlink()

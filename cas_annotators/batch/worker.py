@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cas_annotators.batch.access import Access, access_of, make_folder
 from cas_annotators.batch.failures import explain
@@ -14,12 +14,14 @@ from cas_annotators.batch.files import OtherXmlError, pack, read_xmi, write_whol
 from cas_annotators.batch.jobs import Answer, Job, Receipt, stamp
 from cas_annotators.batch.pool import serve
 from cas_annotators.batch.recipe import from_json
-from cas_annotators.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from cas_annotators.pipeline import Pipeline
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
-def answer(job: Job, pipeline: Pipeline, recipe: str) -> Answer:
+def answer(job: Job, pipeline: "Pipeline", recipe: str) -> Answer:
     """Do a job. Nothing that a file holds makes this raise."""
     try:
         return _enrich(job, pipeline, recipe)
@@ -31,7 +33,7 @@ def answer(job: Job, pipeline: Pipeline, recipe: str) -> Answer:
         return Answer("failed", explain(error))
 
 
-def _enrich(job: Job, pipeline: Pipeline, recipe: str) -> Answer:
+def _enrich(job: Job, pipeline: "Pipeline", recipe: str) -> Answer:
     source, target = Path(job.source), Path(job.target)
     real, source_stamp = str(source.resolve()), stamp(source)  # before reading, so that a change meanwhile shows later
     data = read_xmi(source)
@@ -69,8 +71,12 @@ def _digest(data: bytes, access: Access, stored: bytes) -> str:
 
 
 def _load(setup: dict[str, Any]) -> Callable[[list[Any]], Answer]:
+    gc.disable()  # loading makes no garbage to speak of
+    from cas_annotators.pipeline import Pipeline  # here, so that a broken install is reported
+
     pipeline = Pipeline(from_json(setup["settings"]))
     gc.freeze()  # the models stay to the end, so the collector need not visit them again
+    gc.enable()
 
     def work(fields: list[Any]) -> Answer:
         job = Job(*fields)
