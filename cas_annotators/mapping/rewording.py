@@ -49,6 +49,9 @@ class Rewording:
         """The phrase itself, then its rewordings with one swap, with two, and so on. No word is swapped twice."""
         seen = {phrase}
         level: list[tuple[Words, Words]] = [((), phrase)]
+        if phrase.count("of") == 1:  # a synonym of "alcohol abuse" serves "abuse of alcohol" too
+            link = phrase.index("of")
+            level.append(((), phrase[link + 1 :] + phrase[:link]))
         yield [phrase]
         for _ in range(_MOST_SWAPS):
             swapped = (result for done, rest in level for result in self._swap_once(done, rest))

@@ -70,6 +70,7 @@ def names(dictionary, phrase):
         ("CD4-positive lymphoma", "CD4+ Lymphoma"),
         ("damage to the liver", "Liver Injury"),
         ("ulcers of lower extremities", "Leg Ulcer"),
+        ("attack of the heart", "Myocardial Infarction"),
         ("heart attack", "Myocardial Infarction"),
         ("left breast cancer", ">Breast Cancer"),
         ("severe acute renal failure", ">Kidney Failure"),
