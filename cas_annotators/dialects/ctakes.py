@@ -100,7 +100,7 @@ class Ctakes(Dialect):
     def _source_tokens(self, reading: Reading) -> list[FeatureStructure]:
         """The tokens that its pieces touch; a piece may be part of one, as in "hypo- or hyperglycemia"."""
         touched = dict.fromkeys(index for piece in reading.fragments for index in self._tokens.touching(*piece))
-        return [token for token in map(self._tokens.fetch, touched) if token.type.name != types.NEWLINE]
+        return [token for token in self._tokens.fetch(touched) if token.type.name != types.NEWLINE]
 
     def _read_chains(self) -> tuple[Chain, ...]:
         links = [_ends(link) for link in select(self.cas, types.LINK)]
@@ -131,7 +131,7 @@ class Ctakes(Dialect):
     def _head_mention(self, markable: FeatureStructure) -> Mention | None:
         """The mention that a markable of cTAKES stands for: the longest on its head word or, unparsed, on its span."""
         begin, end = markable.begin, markable.end
-        words = [node for node in map(self._nodes.fetch, self._nodes.inside(begin, end)) if node.id]
+        words = [node for node in self._nodes.fetch(self._nodes.inside(begin, end)) if node.id]
         inside = {node.xmiID for node in words}
         heads = [node for node in words if not node.head or node.head.xmiID not in inside]
         if heads:

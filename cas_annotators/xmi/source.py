@@ -1,35 +1,37 @@
-"""Check and parse the bytes of an XMI file, and find its elements in them again."""
+"""Find the elements of an XMI file in its text, and parse those that are asked for.
+
+A tree of the whole file would cost as much as all the rest of reading and writing it, and ten times the memory. lxml
+checks the file without one; in well-formed XML, every "<" outside a comment or the like then starts a tag.
+"""
 
 import re
-from collections.abc import Collection, Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
+from operator import itemgetter, not_
 from typing import NamedTuple
 
-from lxml import etree
-
 from cas_annotators.errors import InputError
-
-Element = etree._Element
+from cas_annotators.xmi.names import ID, XMI
+from cas_annotators.xmi.parsing import UNWRITABLE, Element, Xml
 
 MAX_BYTES = 25_000_000
 MAX_TAGS = 400_000
 
-_ROOT = "{http://www.omg.org/XMI}XMI"
-# Latin-1 maps each byte to a character and back, so ASCII can be spliced into any superset of ASCII through it.
-_UTF16 = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
-_PROLOG = re.compile(r"(?:\xef\xbb\xbf|\ufeff)?(?:[ \t\r\n]++|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
-_VERSION_1_1 = re.compile(r"""[^<]{0,3}<\?xml\s+version\s*=\s*["']1\.1""")
-_NOT_MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>", re.DOTALL)
-_START_TAG = re.compile(r"""<[^!?/](?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
-# libxml2 rejects the control characters of XML 1.1. It is given their references as text, and ampersands likewise.
-_HIDDEN = re.compile(r"&(?:amp|#0*([1-9]|[12][0-9]|3[018])|#x0*([1-9a-fA-F]|1[0-9a-fA-F]|26));")
-_REFERENCE = re.compile(r"&#([0-9]{1,2});")
+_BATCH = 2000
+# Gives the name of a start tag, "" for an end tag and None for other markup, and the id where UIMA's writers put it.
+_MARKUP = re.compile(
+    r"""<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|([^ \t\r\n/>]*+)(?: xmi:id="([0-9]++)")?)""", re.DOTALL
+)
+_START_TAG = re.compile(r"""<([^ \t\r\n/>]++)(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_USUAL_SPAN = re.compile(r' sofa="[0-9]++" begin="([0-9]++)" end="([0-9]++)"')
 
 
 class NotXmiError(InputError):
     """Well-formed XML that is neither XMI nor XCAS, such as a descriptor."""
 
 
-class Place(NamedTuple):
+class Extent(NamedTuple):
     """Where an element lies in `Source.text`."""
 
     begin: int
@@ -37,130 +39,109 @@ class Place(NamedTuple):
     end: int
 
 
-class Source:
-    """An XMI file as a tree to read and as text to splice into."""
+class Source(Xml):
+    """An XMI file. The children of its root are known by their place in `tags` and `ids`."""
 
     def __init__(self, data: bytes) -> None:
         check_size(len(data))
         if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
             raise InputError(f"has more than the limit of {MAX_TAGS:,} XML tags")
-        self._codec = _UTF16.get(data[:2], "latin-1")
-        try:
-            self.text = data.decode(self._codec)
-        except UnicodeDecodeError:
-            raise InputError("is cut short or is not valid UTF-16") from None
-        self._root_begin = _skip_prolog(self.text)
-        self.allows_controls = bool(_VERSION_1_1.match(self.text))
-        self.root = _parse(self.encode(_HIDDEN.sub(_hide, self.text)) if self.allows_controls else data)
+        super().__init__(data)
+        start = self._start_tag(self.root_begin)
+        self._head = self.text[: start.end()]
+        self._tail = "" if self._head.endswith("/>") else f"</{start[1]}>"
+        root = self.parse(self._head + self._tail)
+        if root.tag == "CAS":
+            raise InputError("is XCAS, not XMI; save it with an XMI writer")
+        if root.tag != f"{{{XMI}}}XMI":
+            raise NotXmiError("is XML, but not XMI")
+        self.namespaces: dict[str | None, str] = root.nsmap
+        self._ends: dict[int, int] = {}  # of the children that have an end tag, by their begin
+        self._starts, close = self._find_children(start.end())
+        self._bounds = [*map(re.Match.start, self._starts), close]
+        self.root = Extent(self.root_begin, start.end(), close)  # it ends where its end tag begins
+        self.tags, self.ids = self._identify()
 
-    def encode(self, text: str) -> bytes:
-        """The bytes of `text`, which is made of pieces of `self.text` and of ASCII."""
-        return text.encode(self._codec)
+    def read(self, places: Sequence[int]) -> Iterator[dict[str, str]]:
+        """The features of these children."""
+        return map(self.features, self._elements(places))
 
-    def attributes(self, element: Element) -> list[tuple[str, str]]:
-        """The features of a structure, whether written as attributes or as child elements."""
-        items: list[tuple[str, str]] = element.items()  # type: ignore[assignment]
-        if len(element):
-            children: dict[str, list[str]] = {}
-            for child in element.iterchildren("*"):
-                children.setdefault(child.tag, []).append(child.get("href", "").lstrip("#") or child.text or "")
-            items += [(name, " ".join(values)) for name, values in children.items()]
-        if self.allows_controls:
-            return [(name, _REFERENCE.sub(lambda match: chr(int(match[1])), value)) for name, value in items]
-        return items
+    def spans(self, places: Sequence[int]) -> list[tuple[str, str]]:
+        """The `begin` and `end` of these children. Only those that do not state them as UIMA does are parsed."""
+        text, starts = self.text, self._starts
+        usual = [_USUAL_SPAN.match(text, starts[place].end()) for place in places]
+        others = self.read([place for place, match in zip(places, usual, strict=True) if not match])
+        unusual = ((features.get("begin", "0"), features.get("end", "0")) for features in others)
+        return [match.groups() if match else next(unusual) for match in usual]  # type: ignore[misc]
 
-    def locate(self, elements: Collection[Element]) -> dict[Element, Place]:
-        """The places of the root and of the given children of it."""
-        markup = self.text
-        if _may_hide_tags(markup, self._root_begin):
-            markup = _NOT_MARKUP.sub(lambda match: "#" * len(match[0]), markup)
-        end = markup.rindex("</")
-        places = {self.root: Place(self._root_begin, _tag_end(markup, self._root_begin), end)}
-        wanted = set(elements)
-        starts = _start_tags_backwards(markup, end)
-        for child in self.root.iterchildren("*", reversed=True):
-            if not wanted:
-                break
-            for _ in child.iter("*"):
-                begin = next(starts)
-            if child in wanted:
-                wanted.remove(child)
-                content = _tag_end(markup, begin)
-                close = content if markup[content - 2] == "/" else markup.index(">", markup.rindex("</", 0, end)) + 1
-                places[child] = Place(begin, content, close)
-            end = begin
-        return places
+    def mentioning(self, word: str) -> Iterator[int]:
+        """The places of the children in whose text `word` stands."""
+        position = self.text.find(word, self._bounds[0], self.root.end)
+        while position >= 0:
+            following = bisect_right(self._bounds, position)
+            yield following - 1
+            position = self.text.find(word, self._bounds[following], self.root.end)
+
+    def extent(self, place: int) -> Extent:
+        """Where a child lies."""
+        begin = self._bounds[place]
+        content = self._start_tag(begin).end()
+        return Extent(begin, content, self._ends.get(begin, content))
+
+    def _find_children(self, position: int) -> tuple[list[re.Match[str]], int]:
+        """The start tag of each child, and the begin of the root's end tag. In most files, no child has content."""
+        tags = list(_MARKUP.finditer(self.text, position))
+        while tags and tags[-1][1] is None:
+            tags.pop()
+        close = tags.pop().start() if tags else position
+        if all(map(itemgetter(1), tags)):
+            return tags, close
+        children, open_ends = [], []
+        for tag in reversed(tags):
+            if tag[1] is None:
+                continue
+            if not tag[1]:
+                open_ends.append(self.text.index(">", tag.end()) + 1)
+            elif not open_ends:
+                children.append(tag)
+            elif not self._start_tag(tag.start())[0].endswith("/>"):
+                end = open_ends.pop()
+                if not open_ends:
+                    children.append(tag)
+                    self._ends[tag.start()] = end
+        return children[::-1], close
+
+    def _identify(self) -> tuple[list[str], list[str | None]]:
+        """Each child's tag and id. One that is not spelled as usual, with the root's prefixes, is parsed for them."""
+        names: list[str] = list(map(itemgetter(1), self._starts))
+        ids: list[str | None] = list(map(itemgetter(2), self._starts))
+        if (
+            self.namespaces.get("xmi") != XMI
+            or not all(prefix and prefix.isascii() for prefix in self.namespaces)
+            or self.declarations != len(self.namespaces)
+        ):
+            ids = [None] * len(ids)
+        split = {name: name.rpartition(":") for name in set(names)}
+        tag_of = {name: f"{{{self.namespaces.get(prefix, '')}}}{local}" for name, (prefix, _, local) in split.items()}
+        tags = list(map(tag_of.__getitem__, names))
+        unusual = list(compress(count(), map(not_, ids)))
+        for place, element in zip(unusual, self._elements(unusual), strict=True):
+            tags[place], ids[place] = element.tag, element.get(ID)
+        return tags, ids
+
+    def _elements(self, places: Sequence[int]) -> Iterator[Element]:
+        text, bounds = self.text, self._bounds
+        for first in range(0, len(places), _BATCH):
+            pieces = [text[bounds[place] : bounds[place + 1]] for place in places[first : first + _BATCH]]
+            yield from self.parse("".join([self._head, *pieces, self._tail])).iterchildren("*")
+
+    def _start_tag(self, begin: int) -> re.Match[str]:
+        if tag := _START_TAG.match(self.text, begin):
+            return tag
+        raise InputError(UNWRITABLE)
 
 
 def check_size(size: int) -> None:
     """Refuse a file of `size` bytes if it is past the limit."""
     if size > MAX_BYTES:
         raise InputError(f"is larger than the limit of {MAX_BYTES // 1_000_000} MB")
-
-
-def _skip_prolog(text: str) -> int:
-    prolog = _PROLOG.match(text)
-    begin = prolog.end() if prolog else 0
-    if not text.strip():
-        raise InputError("is empty")
-    if text.startswith("<!DOCTYPE", begin):
-        raise InputError("has a DOCTYPE, which is refused because its entities can read other files")
-    if text[begin : begin + 1] not in ("<", ""):
-        raise InputError("is not XML")
-    return begin
-
-
-def _hide(match: re.Match[str]) -> str:
-    code = int(match[1]) if match[1] else int(match[2] or "26", 16)
-    return f"&amp;#{code};"
-
-
-def _parse(data: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, huge_tree=True, collect_ids=False)
-    try:
-        root = etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(_explain(error, data)) from None
-    if root.tag == "CAS":
-        raise InputError("is XCAS, not XMI; save it with an XMI writer")
-    if root.tag != _ROOT:
-        raise NotXmiError("is XML, but not XMI")
-    encoding = (root.getroottree().docinfo.encoding or "").upper()
-    if re.search("2022|UTF-?7|UTF-?32|UCS-?4|^HZ", encoding) or data[1:4] == b"\0\0\0":
-        raise InputError("has an encoding that we cannot write; save it as UTF-8")
-    return root
-
-
-def _explain(error: etree.XMLSyntaxError, data: bytes) -> str:
-    """The cause in our own words: libxml2's may quote the note."""
-    codes = etree.ErrorTypes
-    code: int = error.code  # type: ignore[attr-defined]
-    line, column = error.position
-    if code in (codes.ERR_INVALID_ENCODING, codes.IO_ENCODER, codes.I18N_CONV_FAILED, codes.ERR_UNSUPPORTED_ENCODING):
-        cause = "is not in the encoding that it declares, or declares an unknown one"
-    elif code == codes.ERR_INVALID_CHAR:
-        cause = "holds a character that XML forbids"
-    elif b"XMI" in data[:2000].replace(b"\0", b"") and b"XMI>" not in data[-200:].replace(b"\0", b""):
-        cause = "is cut short"
-    else:
-        cause = "is not well-formed XML"
-    return f"{cause} (line {line}, column {column})"
-
-
-def _may_hide_tags(text: str, begin: int) -> bool:
-    """Whether a comment, CDATA or processing instruction follows. Looking for its rare second character is quickest."""
-    return any(text.find(mark, begin) >= 0 and text.find("<" + mark, begin) >= 0 for mark in "!?")
-
-
-def _start_tags_backwards(markup: str, position: int) -> Iterator[int]:
-    while True:
-        position = markup.rindex("<", 0, position)
-        if markup[position + 1] != "/":
-            yield position
-
-
-def _tag_end(markup: str, begin: int) -> int:
-    tag = _START_TAG.match(markup, begin)
-    if not tag:
-        raise InputError("is not well-formed XML")
-    return tag.end()

@@ -5,11 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from cassis.cas import Sofa
 from cassis.typesystem import FeatureStructure
-from lxml import etree
 
 from cas_annotators.xmi.document import Document
 from cas_annotators.xmi.names import ID, package_of
-from cas_annotators.xmi.source import Element, Place
 from cas_annotators.xmi.structures import reachable
 from cas_annotators.xmi.writer import Writer
 
@@ -17,6 +15,7 @@ Edit = tuple[int, int, str]  # the begin and end of what is replaced, and the ne
 
 _SOFA = "uima.cas.Sofa"
 _VIEW = "uima.cas.View"
+_PLAIN_NAME = re.compile(r"\w+", re.ASCII)
 _ATTRIBUTE = re.compile(r"""\s([^\s=]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 
 
@@ -32,7 +31,7 @@ def splice(document: Document, packages: Iterable[str], changed: Collection[Feat
         return source.encode(source.text)
 
     writer = Writer(source, packages)
-    known = document.elements
+    known = document.places
     fresh = reachable([*changed, *(fs for structures in added.values() for fs in structures)], skip=document.loaded)
     new = {fs.xmiID: writer.structure(fs) for fs in fresh if fs.xmiID is not None and fs.xmiID not in known}
     new |= {sofa.xmiID: _sofa(document, writer, sofa) for sofa in sofas if sofa.xmiID not in known}
@@ -40,16 +39,15 @@ def splice(document: Document, packages: Iterable[str], changed: Collection[Feat
     replaced |= {known[fs.xmiID]: _rewrite(document, writer, fs) for fs in changed if fs.xmiID in known}
     replaced |= {known[key]: "" for key in _garbage(document, removed, fresh)}
 
-    places = source.locate([*replaced, *document.view_elements])
-    root = places[source.root]
+    root = source.root
     # Java UIMA wants a view's members to stand before it.
-    anchor = places[document.view_elements[0]].begin if document.view_elements else root.end
+    anchor = source.extent(min(document.view_places)).begin if document.view_places else root.end
     indent = source.text[_skip_space_before(source.text, anchor) : anchor]
     edits: list[Edit] = [(anchor, anchor, "".join(new[key] + indent for key in sorted(new)))]
-    for element, text in replaced.items():
-        begin, _, end = places[element]
+    for place, text in replaced.items():
+        begin, _, end = source.extent(place)
         edits.append((begin if text else _skip_space_before(source.text, begin), end, text))
-    edits += _view_edits(document, writer, places, added, removed, indent)
+    edits += _view_edits(document, writer, added, removed, indent)
     edits.append((root.content - 1, root.content - 1, writer.declarations))
     return source.encode(_apply(source.text, edits))
 
@@ -69,19 +67,18 @@ def _index_changes(document: Document) -> tuple[dict[int, list[FeatureStructure]
 
 def _sofa(document: Document, writer: Writer, sofa: Sofa) -> str:
     features = {"sofaNum": str(sofa.sofaNum), "sofaID": sofa.sofaID, "mimeType": sofa.mimeType}
-    if sofa.xmiID in document.elements:
-        features = dict(document.source.attributes(document.elements[sofa.xmiID]))
+    if sofa.xmiID in document.places:
+        features = document.features(sofa.xmiID)
         del features[ID]
     return writer.element(_SOFA, (features | {"sofaString": sofa.sofaString}).items(), sofa.xmiID)
 
 
 def _rewrite(document: Document, writer: Writer, fs: FeatureStructure) -> str:
     """Features that another tool set on `fs` stay, and so then does the type that has them."""
-    element = document.elements[fs.xmiID]
-    attributes = document.source.attributes(element)
-    foreign = [item for item in attributes if item[0].isidentifier() and not fs.type.get_feature(item[0])]
-    name = etree.QName(element)
-    return writer.structure(fs, foreign, f"{package_of(name.namespace or '')}.{name.localname}" if foreign else "")
+    stated = document.features(fs.xmiID).items()
+    foreign = [(name, value) for name, value in stated if _PLAIN_NAME.fullmatch(name) and not fs.type.get_feature(name)]
+    namespace, _, name = document.tag(fs.xmiID)[1:].partition("}")
+    return writer.structure(fs, foreign, f"{package_of(namespace)}.{name}" if foreign else "")
 
 
 def _garbage(document: Document, removed: dict[int, set[int]], fresh: list[FeatureStructure]) -> set[int]:
@@ -92,51 +89,48 @@ def _garbage(document: Document, removed: dict[int, set[int]], fresh: list[Featu
     if not removed:
         return set()
     seeds = [document.loaded[key] for keys in removed.values() for key in keys]
-    garbage = {fs.xmiID for fs in reachable(seeds)} & document.elements.keys()
+    garbage = {fs.xmiID for fs in reachable(seeds)} & document.places.keys()
     for sofa, members in document.members.items():
         garbage -= members - removed.get(sofa, set())
     garbage -= {fs.xmiID for fs in reachable(fresh)}
-    kept = [element for key, element in document.elements.items() if key not in garbage]
-    for element in kept:
-        for key in _possible_references(document, element):
-            if key in garbage:
-                garbage.remove(key)
-                kept.append(document.elements[key])
+    kept = [key for key in document.places if key not in garbage]
+    while kept:
+        kept = sorted(garbage.intersection(_possible_references(document, kept)))
+        garbage.difference_update(kept)
     return garbage
 
 
-def _possible_references(document: Document, element: Element) -> Iterator[int]:
-    known = document.primitives(element)
-    for name, value in document.source.attributes(element):
-        if name not in known and name not in (ID, "begin", "end"):
-            yield from (int(word) for word in value.split() if word.isdecimal() and len(word) < 20)
+def _possible_references(document: Document, keys: list[int]) -> Iterator[int]:
+    for key, features in zip(keys, document.source.read([document.places[key] for key in keys]), strict=True):
+        known = document.primitives(key)
+        for name, value in features.items():
+            if name not in known and name not in (ID, "begin", "end", "sofaString"):
+                yield from (int(word) for word in value.split() if word.isdecimal() and len(word) < 20)
 
 
 def _view_edits(
     document: Document,
     writer: Writer,
-    places: dict[Element, Place],
     added: dict[int, list[FeatureStructure]],
     removed: dict[int, set[int]],
     indent: str,
 ) -> Iterator[Edit]:
     """A view may have any number of `View` elements. New members go in its last, the only one that cassis reads."""
     pending = {sofa: [str(fs.xmiID) for fs in structures] for sofa, structures in added.items()}
-    for element in reversed(document.view_elements):
-        sofa = document.sofa_of(element)
+    for place, sofa in reversed(document.view_places.items()):
         joining, leaving = pending.pop(sofa, []), removed.get(sofa, set())
         if not (joining or leaving):
             continue
-        begin, content, end = places[element]
+        begin, content, end = document.source.extent(place)
         attributes = _ATTRIBUTE.finditer(document.source.text, begin, content)
         members = next((match for match in attributes if match[1] == "members"), None)
         if members and not leaving:
             position = members.end() - 1
             yield position, position, " " * bool(members[2] or members[3]) + " ".join(joining)
         else:
-            old = dict(document.source.attributes(element)).get("members", "").split()
+            old = next(document.source.read([place])).get("members", "").split()
             yield begin, end, _view(writer, sofa, [key for key in old if int(key) not in leaving] + joining)
-    end = places[document.source.root].end
+    end = document.source.root.end
     yield end, end, "".join(_view(writer, sofa, members) + indent for sofa, members in pending.items())
 
 

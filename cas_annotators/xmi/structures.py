@@ -23,7 +23,7 @@ class Layer:
 
     begins: list[int]
     end: Callable[[int], int]
-    fetch: Callable[[int], FeatureStructure]
+    fetch: Callable[[Iterable[int]], list[FeatureStructure]]
 
     def inside(self, begin: int, end: int) -> Iterator[int]:
         """The places of the annotations inside the span."""
@@ -48,7 +48,11 @@ def select(cas: Cas, type_name: str) -> list[FeatureStructure]:
 def select_layer(cas: Cas, type_name: str) -> Layer:
     """A layer of a Cas that was loaded whole."""
     annotations = sorted(select(cas, type_name), key=attrgetter("begin"))
-    return Layer([fs.begin for fs in annotations], lambda place: annotations[place].end, annotations.__getitem__)
+    return Layer(
+        [fs.begin for fs in annotations],
+        lambda place: annotations[place].end,
+        lambda places: [annotations[place] for place in places],
+    )
 
 
 def constructor(type_: Type) -> Callable[..., FeatureStructure]:

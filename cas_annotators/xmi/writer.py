@@ -27,7 +27,7 @@ class Writer:
     def __init__(self, source: Source, packages: Iterable[str]) -> None:
         """`packages` are declared together, so that the root is the same whichever of them a run uses first."""
         self._forbidden = _NEVER_XML if source.allows_controls else _NOT_XML_1_0
-        declared = source.root.nsmap
+        declared = source.namespaces
         self._taken = set(declared)
         self._prefixes = {uri: prefix for prefix, uri in declared.items() if prefix and prefix.isascii()}
         self.declarations = ""
