@@ -4,6 +4,7 @@ import typer
 
 from cas_annotators.cli.enrich import enrich
 from cas_annotators.cli.expand import expand
+from cas_annotators.cli.export import export
 from cas_annotators.cli.i2b2 import evaluate_chains, i2b2, train_hypernyms
 from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
 from cas_annotators.cli.running import evaluate_notes, train_tagger
@@ -14,6 +15,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 train = typer.Typer(no_args_is_help=True, help="Build a model from your own text or labels.")
 evaluate = typer.Typer(no_args_is_help=True, help="Score a method against your own gold labels.")
 app.command()(enrich)
+app.command()(export)
 app.command()(expand)
 train.command("vectors")(train_vectors)
 train.command("ranker")(train_ranker)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cas_annotators.export.facts import Entry, Reason, holds
+from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Concept, Kind, Member
 
 # A mention that one of these rules linked says less than what it was linked to, however long it is.
@@ -22,13 +23,13 @@ class Link:
     concepts: tuple[Concept, ...]  # of the most informative one that has any
 
 
-def link(text: str, chains: Sequence[Sequence[Linked]], function_words: frozenset[str]) -> dict[Entry, Link]:
+def link(text: str, chains: Sequence[Sequence[Linked]], vague_words: frozenset[str]) -> dict[Entry, Link]:
     """The links by entry. Chains are numbered from 1, and an entry stays in the first that names it."""
     own = {entry for chain in chains for _, entry in chain}
     links: dict[Entry, Link] = {}
     for number, chain in enumerate(chains, 1):
         members = [(member, _heir(member, entry, own)) for member, entry in chain]
-        ranked = [entry for _, entry in sorted(members, key=lambda pair: _rank(text, pair, function_words))]
+        ranked = [entry for _, entry in sorted(members, key=lambda pair: _rank(text, pair, vague_words))]
         concepts = next((entry.concepts for entry in ranked if entry.concepts), ())
         for member, entry in (*members, *chain):
             links.setdefault(entry, Link(number, member.rule, ranked[0], concepts))
@@ -44,10 +45,10 @@ def _heir(member: Member, entry: Entry, chained: set[Entry]) -> Entry:
     return heir if is_named and entry.reason is not Reason.REPLACED else entry
 
 
-def _rank(text: str, linked: Linked, function_words: frozenset[str]) -> tuple[int, ...]:
+def _rank(text: str, linked: Linked, vague_words: frozenset[str]) -> tuple[int, ...]:
     """Lowest for a name with a concept of its own and many words. Of equals the first wins."""
     member, entry = linked
-    words = sum(word not in function_words for word in entry.words(text).lower().split())
-    is_pronoun = entry.mention.kind is Kind.PRONOUN or not words
+    words = sum(vague_words.isdisjoint((word, singular(word))) for word in entry.words(text).lower().split())
+    is_pronoun = entry.mention.kind is Kind.PRONOUN
     is_coded = any(not concept.broader for concept in entry.concepts)
-    return is_pronoun, bool(entry.reason), member.rule in _BACK_REFERENCES, not is_coded, -words
+    return is_pronoun, not words, bool(entry.reason), member.rule in _BACK_REFERENCES, not is_coded, -words

@@ -7,14 +7,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TypedDict
 
-from cas_annotators.export.chains import Link, link
+from cas_annotators.coreference.persons import PRONOUNS
+from cas_annotators.export.chains import link
 from cas_annotators.export.facts import Entry, FactCounter, Origin
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader
 from cas_annotators.note import Concept, Kind, Mention, Note, Reading, Status
 
 _STATUS = tuple(field.name for field in fields(Status))
-_PRONOUNS = frozenset("i me my mine us hers ours yours theirs himself herself itself myself themselves".split())  # noqa: SIM905
 
 
 class Row(TypedDict):
@@ -28,6 +28,7 @@ class Row(TypedDict):
     text: str
     resolved_text: str
     expression: str | None
+    expression_span: list[int]
     type: str
     tag: str | None
     origin: str
@@ -71,18 +72,19 @@ def note_rows(
 
 @cache
 def _readers(knowledge: Knowledge) -> tuple[FactCounter, StatusReader, frozenset[str]]:
-    return FactCounter(knowledge), StatusReader(knowledge), knowledge.words("function_words") | _PRONOUNS
+    general = (noun for row in knowledge.rows("general_mentions") for noun in row[2:])
+    return FactCounter(knowledge), StatusReader(knowledge), knowledge.words("function_words").union(PRONOUNS, general)
 
 
 class _Table:
     def __init__(self, note: Note, document: str, knowledge: Knowledge) -> None:
-        counter, self._status, function_words = _readers(knowledge)
+        counter, self._status, vague_words = _readers(knowledge)
         self._text, self._document = note.text, document
         entries = _entries(note)
         ordered = sorted(entries.values(), key=lambda entry: entry.span)
         counter.settle(note.text, ordered)
         chains = [[(member, entries[_key(member.mention)]) for member in chain.members] for chain in note.chains]
-        self._links = link(note.text, chains, function_words)
+        self._links = link(note.text, chains, vague_words)
         self.ids = {entry: number for number, entry in enumerate(ordered, 1)}
         self._absorbed: dict[Entry, list[Concept]] = {}
         for entry in ordered:
@@ -92,7 +94,7 @@ class _Table:
     def row(self, entry: Entry) -> Row:
         mention, concepts, status = entry.mention, entry.concepts, self._read_status(entry)
         reading = mention if isinstance(mention, Reading) else None
-        chain: Link | None = self._links.get(entry)
+        chain = self._links.get(entry)
         own = _ids(concepts)
         return Row(
             document=self._document,
@@ -103,6 +105,7 @@ class _Table:
             text=self._text[mention.begin : mention.end],
             resolved_text=entry.words(self._text),
             expression=self._text[slice(*entry.expression)] if entry.expression else None,
+            expression_span=list(entry.expression or ()),
             type=mention.kind.value,
             tag=mention.tag or None,
             origin=entry.origin.value,

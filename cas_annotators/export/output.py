@@ -1,0 +1,100 @@
+"""What the formats share: their interface, and names and permissions for what they write."""
+
+import errno
+import re
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, count
+from os import fsencode
+from pathlib import Path
+
+from cas_annotators.batch.access import Access, access_of, make_folder
+from cas_annotators.batch.files import write_whole
+from cas_annotators.errors import InputError
+from cas_annotators.export.reading import Document
+
+OPEN = Access(0o777)
+
+_BAD_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL, errno.EILSEQ)
+_SUFFIXES = re.compile(r"(?<=[^/])(?:\.txt)?(?:\.xm[il])?(?:\.gz)?\Z", re.IGNORECASE)
+
+
+class Writer(ABC):
+    """A format."""
+
+    @abstractmethod
+    def add(self, document: Document) -> int:
+        """Write a document and count its rows. `InputError` costs this document only, and nothing of it is written."""
+
+    @abstractmethod
+    def finish(self) -> None:
+        """Write what follows the last document."""
+
+
+class Names:
+    """A set of names that is kept in a temporary file, so that a million cost no more memory than ten."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")
+        self._database.execute("CREATE TABLE names (name BLOB PRIMARY KEY) WITHOUT ROWID")
+
+    def claim(self, name: str) -> bool:
+        """Add a name, and tell whether it is new."""
+        return self._database.execute("INSERT OR IGNORE INTO names VALUES (?)", (fsencode(name),)).rowcount == 1
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class Folder:
+    """A folder with files for each document, laid out as the inputs are."""
+
+    def __init__(self, root: Path, names: Names) -> None:
+        self.root = root
+        self._names = names
+
+    def stem_for(self, document: Document) -> str:
+        """A path that no other document has, even where case does not count: its name, if possible without `.xmi`."""
+        numbered = (f"{document.name}~{number}" for number in count(2))
+        stems = chain((stem(document.name), document.name), numbered)
+        return next(each for each in stems if self._names.claim(each.casefold()))
+
+    def write(self, name: str, text: str, document: Document, access: Access | None = None) -> None:
+        """Write a file that is no more widely readable than the document, or than `access` if that is given."""
+        target, access = self.root / name, access or document.access
+        with self.name_faults():
+            if not target.parent.is_dir():
+                make_folder(target.parent, access_of(document.source.parent))
+            with write_whole(target, access._replace(mode=access.mode | 0o600)) as file:
+                file.write(encode(text))
+
+    @staticmethod
+    @contextmanager
+    def name_faults() -> Iterator[None]:
+        """A name that cannot be used costs one document. Other errors, such as a full disk, would recur."""
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in _BAD_NAME:
+                raise
+            raise InputError(f"its output cannot be written ({error.strerror})") from None
+
+
+def stem(name: str) -> str:
+    """A document's name without the endings that XMI files have, as in `1234.txt.xmi.gz`."""
+    return _SUFFIXES.sub("", name, count=1)
+
+
+def encode(text: str) -> bytes:
+    """UTF-8. A file name may hold bytes that are not."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def narrower(one: Access, other: Access) -> Access:
+    """The access of those who have both."""
+    mode = one.mode & other.mode
+    if one.group != other.group and OPEN not in (one, other):
+        mode &= 0o707 | (mode & 0o007) << 3
+    return Access(mode, other.group)

@@ -1,0 +1,81 @@
+"""Read XMI files into rows, in worker processes if there are several."""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cas_annotators.batch.access import Access, access_of
+from cas_annotators.batch.failures import explain
+from cas_annotators.batch.files import OtherXmlError, read_xmi
+from cas_annotators.batch.jobs import TIMEOUT
+from cas_annotators.batch.pool import Lost, Pool, serve
+from cas_annotators.batch.walk import Found
+from cas_annotators.export.rows import Row, note_rows
+from cas_annotators.note import Note
+from cas_annotators.pipeline import load_note
+
+_AHEAD = 8  # documents for each worker that may wait for a slow one before them
+
+
+class Options(NamedTuple):
+    """Those of `note_rows`."""
+
+    superseded: bool = False
+    knowledge: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A note that is ready to be written."""
+
+    name: str
+    source: Path
+    text: str
+    rows: list[Row]
+    access: Access
+
+
+def read_all(files: Iterable[Found], options: Options, jobs: int) -> Generator[Document | Found, None, None]:
+    """Each file in order, named by `Found.relative`. One that gives no document comes back with the reason."""
+    note_rows(Note(text=""), knowledge=options.knowledge)  # a bad word list is a wrong call, not each file's failure
+    tasks = ((found, _job(found)) for found in files)
+    if jobs == 1:
+        yield from (_result(found, job and _read(options, job)) for found, job in tasks)
+    else:
+        with closing(Pool[Found](__name__, options, size=jobs, timeout=TIMEOUT)) as pool:
+            yield from pool.map(tasks, _result, ahead=_AHEAD * jobs)
+
+
+def _job(found: Found) -> list[str] | None:
+    return None if found.passed_over or found.problem else [str(found.path), found.relative.as_posix()]
+
+
+def _read(options: Options, job: list[str]) -> dict[str, Any]:
+    path, name = Path(job[0]), job[1]
+    try:
+        note = load_note(read_xmi(path))
+        rows = note_rows(note, name, superseded=options.superseded, knowledge=options.knowledge)
+        return {"text": note.text, "rows": rows, "access": access_of(path)}
+    except OtherXmlError as error:
+        return {"passed_over": str(error)}
+    except Exception as error:
+        return {"problem": explain(error)}
+
+
+def _result(found: Found, answer: Any) -> Document | Found:
+    if isinstance(answer, Lost):
+        return found._replace(problem=answer.reason)
+    if not answer or "rows" not in answer:
+        return found._replace(**answer or {})
+    return Document(found.relative.as_posix(), found.path, answer["text"], answer["rows"], Access(*answer["access"]))
+
+
+def _load(setup: list[Any]) -> Callable[[list[str]], dict[str, Any]]:
+    return partial(_read, Options(*setup))
+
+
+if __name__ == "__main__":
+    serve(_load)

@@ -1,0 +1,64 @@
+"""Rows as JSON Lines and as CSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
+
+from cas_annotators.export.reading import Document
+from cas_annotators.export.rows import Row
+
+# A spreadsheet may also take a semicolon, a tab or a line end for the start of a cell, whatever the quoting.
+_FORMULA = re.compile(r"(?:\A|(?<=[;\t\r\n]))(?=[ \"]*+[=+\-@\uff1d\uff0b\uff0d\uff20])|\A(?=[\t\r\n])")
+
+
+class Table(Protocol):
+    """A format with one file for all documents."""
+
+    header: str
+
+    def lines(self, document: Document) -> list[str]:
+        """A line for each row."""
+
+
+class JsonLines:
+    header = ""
+
+    def lines(self, document: Document) -> list[str]:
+        return [json.dumps(row, separators=(",", ":")) + "\n" for row in document.rows]
+
+
+class Csv:
+    def __init__(self) -> None:
+        [self.header] = csv_lines([list(Row.__annotations__)])
+
+    def lines(self, document: Document) -> list[str]:
+        return list(csv_lines([_cell(value) for value in row.values()] for row in document.rows))
+
+
+def inert(text: str) -> str:
+    """The text with an apostrophe before whatever a spreadsheet would run as a formula."""
+    return _FORMULA.sub("'", text)
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Each row as RFC 4180 spells it."""
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line).writerow(row)
+        yield line.getvalue()
+
+
+def spell_fragments(fragments: Iterable[Sequence[int]]) -> str:
+    """As brat does: `0 6;19 25`."""
+    return ";".join(f"{begin} {end}" for begin, end in fragments)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        value = spell_fragments(value) if value and isinstance(value[0], list) else "|".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return inert(value) if value and isinstance(value, str) else value
