@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from cas_annotators.coreference.clusters import Clusters, position
+from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.context import Concept
 from cas_annotators.coreference.document import Document, Type
 from cas_annotators.coreference.pronouns import is_plural
@@ -71,8 +71,10 @@ class ConceptLinker:
             return False
         if later.another and earlier.parse.modifiers != later.parse.modifiers:
             return False
+        if self._are_listed(earlier, later):
+            return False
         if later.item.type is Type.PROBLEM:
-            return later.definite or not self._is_observation(later)
+            return later.definite or not (self._is_observation(later) or self._are_at_two_sites(earlier, later))
         return later.item.type is not Type.TEST or self._may_be_one_test(earlier, later)
 
     def _may_be_one_test(self, earlier: Concept, later: Concept) -> bool:
@@ -95,6 +97,11 @@ class ConceptLinker:
     def _is_observation(self, concept: Concept) -> bool:
         return len(concept.said) == 1 and concept.parse.head in self._cues["observation"]
 
+    def _are_at_two_sites(self, earlier: Concept, later: Concept) -> bool:
+        """An examination goes from site to site: its "no lesions" of the ears is not that of the lips."""
+        examined = [concept.item.section in ("examination", "review") for concept in (earlier, later)]
+        return self._is_vague(later) and (all(examined) or (any(examined) and bool(later.item.facts["negated"])))
+
     def _is_measurement(self, concept: Concept) -> bool:
         listed = self._cues["measurement"]
         return concept.parse.head in listed or " ".join(concept.parse.rest) in listed or "value" in concept.item.facts
@@ -107,7 +114,9 @@ class ConceptLinker:
 
     def _is_same_concept(self, earlier: Concept, later: Concept) -> bool:
         """The upstream concept may be that of a part of the phrase, so the words around that part must agree."""
-        return self._unmarked(earlier) == self._unmarked(later) and earlier.parse.head != later.parse.head
+        if earlier.parse.head == later.parse.head or self._is_vague(earlier) or self._is_vague(later):
+            return False
+        return self._unmarked(earlier) == self._unmarked(later)
 
     def _unmarked(self, concept: Concept) -> frozenset[str]:
         mention, document = concept.item.mention, self._document
@@ -123,6 +132,8 @@ class ConceptLinker:
             return False
         if later.definite:
             return True
+        if later.item.type is Type.TEST and not self._is_vague(later) and earlier.parse.rest != later.parse.rest:
+            return False  # "stress echocardiogram" and "echocardiogram" only look alike
         if self._is_vague(later):
             near = (
                 later.item.sentence - earlier.item.sentence <= _NEAR
@@ -149,14 +160,12 @@ class ConceptLinker:
             and (not short.parse.parts or bool(long.parse.parts))
             and added.isdisjoint(self._resources.parser.modifiers["distinct"])
             and not short.item.facts["negated"]  # "no pain" and "no calf pain" deny different things
-            and not self._are_listed(short, long)
             and not (self._is_vague(short) and is_plural(short.item) != is_plural(long.item))
         )
 
-    def _are_listed(self, one: Concept, other: Concept) -> bool:
+    def _are_listed(self, earlier: Concept, later: Concept) -> bool:
         """Items of one list are different things."""
-        first, second = sorted((one.item, other.item), key=position)
-        return self._document.gap(first, second) in (",", "and", "or", ", and", ", or", "versus")
+        return self._document.gap(earlier.item, later.item) in (",", "and", "or", ", and", ", or", "versus")
 
 
 def _words(concept: Concept) -> Iterable[Hashable]:

@@ -144,6 +144,8 @@ class ContextReader:
         else:
             item.facts["negated"] = status.negated and not concept.definite and before[-1:] != ["with"]
             item.facts["allergen"] = item.section == "allergies"
+            if item.type is Type.TEST and before[-2:] == ["history", "of"]:
+                item.facts["past"] = True
             concept.planned = not self._resources.cues["plan verb"].isdisjoint(before) or item.section in _PLANS
         theirs = owner.certain or status.subject != "patient"
         item.facts["subject"] = (owner.role or status.subject) if theirs else "patient"
@@ -154,8 +156,8 @@ class ContextReader:
             item.facts["value"] = value
         if item.type is Type.TEST or concept.operation:
             item.facts.update(self._time(item, _TIME_REACH))
-            if (past := self._is_past(concept)) or item.section == "procedures":
-                item.facts["past"] = past
+            if (past := self._is_past(concept)) or item.section == "procedures" or self._is_ordered(concept):
+                item.facts.setdefault("past", past)
         elif item.type is Type.PROBLEM and self._document.next(item) in ("in", "on"):
             item.facts.update(self._time(item, 0))
 
@@ -163,6 +165,9 @@ class ContextReader:
         """Whether an operation or a test belongs to the patient's history."""
         ago = str(concept.item.facts.get("relative")).endswith(("years ago", "year ago"))
         return ago or concept.item.section == "past" or not _EARLIER.isdisjoint(concept.parse.modifiers)
+
+    def _is_ordered(self, concept: Concept) -> bool:
+        return concept.item.type is Type.TEST and concept.planned and not concept.definite
 
     def _value(self, item: Item) -> str:
         """The result that follows a test's name."""

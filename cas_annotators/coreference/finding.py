@@ -10,7 +10,7 @@ from cas_annotators.note import Kind, Mention, Note, Reading
 
 _MOST_MODIFIERS = 6
 _MOST_HEADS = 3
-_LONGEST_SITE = 5
+_LONGEST_SITE = 7
 _DEFINITE = frozenset({"the", "this", "that", "these", "those", "his", "her"})
 _SITE_PREPOSITIONS = frozenset({"of", "in", "on", "to", "over", "at", "within", "around"})
 _NUMBERED = frozenset({"type", "stage", "grade"})
@@ -130,21 +130,35 @@ class ConceptFinder:
         following = [singular(word) for word in self._words[stop + 1 : min(high, stop + 1 + _LONGEST_SITE)]]
         end = position = stop + 1
         for piece, listed in self._resources.parser.fields.pieces(following):
-            if position in self._taken or not (piece[0] in _DEFINITE or (listed and listed[0] != "rest")):
+            if position in self._taken or not (
+                piece[0] in _DEFINITE or self._is_side_of(position) or (listed and listed[0] != "rest")
+            ):
                 break
             position += len(piece)
             if listed and listed[0] == "parts":
                 end = position
         return stop if end == stop + 1 or (end < high and self._head_type(end)) or end in self._taken else end
 
+    def _is_side_of(self, position: int) -> bool:
+        return self._words[position - 1 : position + 1] == ["side", "of"]
+
     def _type(self, item: Item, extended: bool) -> Type:
         if extended and (found := self._head_type(self._last_word(item))):
             return found
         phrase, upstream = " ".join(item.words), item.mention.kind
-        if upstream is Kind.DRUG and _DOSE_UNITS.isdisjoint(self._document.after(item, 2)):
-            upstream = Kind.LAB if self._resources.kind(phrase, None) is Kind.LAB else upstream
+        if upstream in (Kind.DRUG, Kind.FINDING) and self._is_measured(item, phrase):
+            return Type.TEST
         kind = TYPES.get(self._resources.kind(phrase, upstream))
         return kind if kind in CONCEPTS and kind else item.type
+
+    def _is_measured(self, item: Item, phrase: str) -> bool:
+        """cTAKES calls potassium a drug, and blood pressure a finding, wherever they stand."""
+        if not _DOSE_UNITS.isdisjoint(self._document.after(item, 2)):
+            return False
+        parser = self._resources.parser
+        parse = parser.parse(parser.spell(item.words, {}))
+        listed = parse.head in self._cues["measurement"] and not (parse.modifiers or parse.parts - {"heart"})
+        return listed or self._resources.kind(phrase, None) is Kind.LAB
 
     def _last_word(self, item: Item) -> int:
         site = (word for word in range(item.first + 1, item.stop) if self._words[word] in _SITE_PREPOSITIONS)

@@ -1,6 +1,7 @@
 """Find people and pronouns, which neither cTAKES nor CLAMP marks."""
 
 from collections.abc import Iterator, Set
+from itertools import groupby
 
 from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.persons import AGE_UNITS, PRONOUNS
@@ -32,7 +33,7 @@ class PeopleFinder:
     def find(self) -> list[Item]:
         """The items, in no order."""
         items = []
-        for finder in (self._names, self._roles, self._ages):
+        for finder in (self._names, self._roles, self._ages, self._bare_names):
             for first, stop in finder():
                 if stop - 1 not in self._taken:
                     self._taken.update(range(first, stop))
@@ -111,12 +112,29 @@ class PeopleFinder:
         if len(word) <= 2 and (word == "pt") == spelling.isupper():  # "PT" is a test or a therapy
             return False
         if category == "service":
-            by = start > 0 and self._words[start - 1] in ("by", "with", "of", "to", "from")
-            called = following in ("was", "were", "has", "will") or (by and not self._modifies(following))
-            return called and (spelling[0].isupper() or start not in self._concepts)
+            return self._is_called(start, stop, following)
+        if word == "family":
+            return not following[0].isalpha() or self._is_verb_or_boundary(following)
+        if self._words[start - 1] == "well" or (word in ("male", "female", "gravida") and self._is_bare(start)):
+            return False  # "well-child check", "the breasts are female"
         if category == "patient" and start > 0 and self._words[start - 1] in ("the", "this"):
             return True
         return not (start in self._concepts and stop in self._concepts) and not self._modifies(following, category)
+
+    def _is_called(self, start: int, stop: int, following: str) -> bool:
+        """Whether "cardiology" or "anesthesia" stands for the people, and not for what they do."""
+        previous = self._words[start - 1] if start else "."
+        if "consulted" in self._words[stop : stop + 3]:
+            return True
+        capital = self._document.spelling(start)[0].isupper() and previous in ("by", "with", "of", "to", "from", "per")
+        return (capital or (previous == "by" and start not in self._concepts)) and not self._modifies(following)
+
+    def _is_bare(self, start: int) -> bool:
+        previous = self._words[start - 1] if start else "."
+        return previous in self._cues.auxiliaries or previous in (",", "-", "(")
+
+    def _is_verb_or_boundary(self, word: str) -> bool:
+        return word != "history" and (word in self._cues.boundaries or self._cues.is_verb(word))
 
     def _modifies(self, following: str, category: str = "") -> bool:
         """Whether a role only describes the next word, as in "family history" and "patient education"."""
@@ -152,12 +170,35 @@ class PeopleFinder:
         return word.isdigit() or word in AGE_UNITS or word in self._cues["describes a person"]
 
     def _ages(self) -> Iterator[Span]:
-        """ "A 66-year-old" with no noun after it."""
+        """As in "a 66-year-old", with no noun after it."""
         words = self._words
         for stop in range(4, len(words)):
-            if words[stop - 1] == "old" and words[stop - 2] in AGE_UNITS and words[stop - 4] in ("a", "an", "this"):
-                if not self._modifies(words[stop]) or words[stop] in ("who", "gravida"):
-                    yield stop - 4, stop
+            aged = words[stop - 1] == "old" and words[stop - 2] in AGE_UNITS and words[stop - 4] in ("a", "an", "this")
+            if aged and not self._modifies(words[stop]):
+                yield stop - 4, stop
+
+    def _bare_names(self) -> Iterator[Span]:
+        """The name that opens "Ann Lee is a 9-year-old", there and wherever else its words stand."""
+        words, document, names = self._words, self._document, set()
+        for verb in range(1, len(words)):
+            if (
+                words[verb] == "is"
+                and words[verb + 1 : verb + 2] in (["a"], ["an"])
+                and "old" in words[verb : verb + 9]
+            ):
+                low = document.bounds(document.sentence(verb))[0]
+                own = [word for word in range(max(low, verb - 9), verb) if word not in document.headings]
+                if len(own) <= _LONGEST_NAME and all(self._is_bare_name(word) for word in own):
+                    names.update(words[word] for word in own)
+        found = (word for word in range(len(words)) if words[word] in names and self._is_bare_name(word))
+        for _, run in groupby(enumerate(found), key=lambda pair: pair[1] - pair[0]):
+            positions = [position for _, position in run]
+            yield positions[0], positions[-1] + 1
+
+    def _is_bare_name(self, position: int) -> bool:
+        word = self._words[position]
+        known = word in self._cues.boundaries or word in PRONOUNS or (word,) in self._persons.roles.values
+        return self._document.spelling(position).istitle() and not known and position not in self._taken
 
     def _pronouns(self) -> Iterator[Item]:
         document = self._document

@@ -9,12 +9,14 @@ from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.persons import GENDERS, Person, in_context
 from cas_annotators.coreference.resources import Resources
+from cas_annotators.lexicon.words import singular
 
 PATIENT, CLINICIAN, SERVICE = "patient", "clinician", "service"
 _COPULAS = frozenset({"is", "was", "will be", "is now", "is also", "is currently"})
 _APPOSITIONS = frozenset({"", ",", ":", "(", "name :"})
 _INDEFINITE = frozenset({"a", "an", "another", "one"})
 _BIRTH = frozenset({"born", "delivered", "delivery", "gestation"})
+_CHILDBIRTH = frozenset({"uterus", "uterine", "cervix", "placenta", "episiotomy", "effacement", "contractions"})
 _ADULT_AGE = 13  # from which a patient is not "the baby" or "the child" without saying so first
 
 
@@ -79,11 +81,13 @@ class People:
         if self._is_mother(figure):
             facts["who"] = "mother"
         elif person.category in ("relative", "other"):
-            facts["who"] = PATIENT if self._is_spouse_of_spouse(figure) else person.role
+            facts["who"] = PATIENT if self._is_spouse_of_spouse(figure) else self._through(figure) + person.role
         elif person.category in (CLINICIAN, SERVICE):
             facts["who"] = person.category
         elif person.category == PATIENT and not person.plural and {"other", "another"}.isdisjoint(person.others):
             facts["who"] = PATIENT
+        if age := _age(figure.item.words):
+            facts["age"] = age
         if person.others and not person.role and person.category in (CLINICIAN, "named"):
             facts.update(_names(figure))
 
@@ -91,6 +95,13 @@ class People:
         """As in "born to a 30-year-old woman"."""
         before = self._document.before(figure.item, 14)
         return figure.person.category == "described" and before[-1:] == ["to"] and not _BIRTH.isdisjoint(before)
+
+    def _through(self, figure: Figure) -> str:
+        """The "father's " of "father's mother"."""
+        words = [*self._document.before(figure.item, 2), *figure.item.words[:-1]]
+        possessor = words[words.index("'s", 1) - 1] if "'s" in words[1:] else ""
+        owner = self._resources.persons.read((possessor,)) if possessor else None
+        return f"{owner.role}'s " if owner and owner.category == "relative" else ""
 
     def _is_spouse_of_spouse(self, figure: Figure) -> bool:
         """As in "her husband found his wife on the floor"."""
@@ -128,11 +139,12 @@ class People:
             return False
         words = first.item.words
         if first.person.role == "baby":
-            return {"delivered", "delivery"}.isdisjoint(self._document.before(first.item, 3))
-        if "old" not in words:
-            return not {"boy", "girl"}.isdisjoint(words)
-        age = next((int(word) for word in words if word.isdecimal() and len(word) <= 3), 0)
-        return age < _ADULT_AGE or {"year", "years"}.isdisjoint(words)
+            said = set(self._document.words)
+            mothers = not _CHILDBIRTH.isdisjoint(said) and {"born", "newborn"}.isdisjoint(said)
+            return not mothers and {"delivered", "delivery"}.isdisjoint(self._document.before(first.item, 3))
+        if age := _age(words):
+            return age[1] != "year" or age[0] < _ADULT_AGE
+        return not {"boy", "girl"}.isdisjoint(words)
 
     def _link_noun(self, figure: Figure, adult: bool) -> None:
         person, who = figure.person, self.who(figure)
@@ -145,15 +157,24 @@ class People:
         elif person.role == "baby" and adult:
             self._link_role(figure)
         elif person.category == "described":
-            telling = person.role or "old" in figure.item.words or self._document.previous(figure.item) in _COPULAS
-            if telling and self._may_be_patient(figure) and person.gender in ("", self.gender):
+            if self._describes_someone(figure) and self._may_be_patient(figure) and person.gender in ("", self.gender):
                 self.join(PATIENT, figure, "patient")
-        elif person.role:
+        elif person.role and not (person.plural and person.category in (PATIENT, CLINICIAN)):
             self._link_role(figure)
+
+    def _describes_someone(self, figure: Figure) -> bool:
+        """False for "normal for a woman of her age"."""
+        previous, words = self._document.previous(figure.item), figure.item.words
+        if "old" in words or previous in _COPULAS:
+            return True
+        return bool(figure.person.role) and not (
+            words[0] in _INDEFINITE and previous in ("for", "as", "like", "by", "with")
+        )
 
     def _link_name(self, figure: Figure) -> None:
         person, item = figure.person, figure.item
         clinician = person.category == CLINICIAN
+        self.join(item.words, figure, "same-name")
         for name in (str(item.facts["surname"]),) if clinician else person.others:
             if len(name) > 1 or len(person.others) == 1:
                 self.join(("name", clinician, name), figure, "same-name")
@@ -170,10 +191,18 @@ class People:
         telling = person.others
         if person.role not in ("physician", "consultant", "surgeon", "therapist", "nurse", "team"):
             telling = tuple(word for word in telling if word in self._resources.cues["tells relatives apart"])
-        key = (person.role, person.plural, telling)
+        key = (self._through(figure) + person.role, person.plural, telling)
         indefinite = not _INDEFINITE.isdisjoint((item.words[0], self._document.previous(item)))
         if indefinite or not self.join(key, figure, "same-role"):
             self._known[key] = item
+
+
+def _age(words: Sequence[str]) -> tuple[int, str] | None:
+    """The number and unit of "a 60-year-old man"."""
+    unit = words.index("old") - 1 if "old" in words[2:] else 0
+    if unit > 0 and words[unit - 1].isdecimal() and len(words[unit - 1]) <= 3 and "/" not in words:
+        return int(words[unit - 1]), singular(words[unit])
+    return None
 
 
 def _names(figure: Figure) -> dict[object, object]:

@@ -134,7 +134,7 @@ class PersonalPronounLinker:
         if not speech.isdisjoint(self._document.after(relative.item, 3)):
             return verb in speech and verb not in ("denies", "denied") and figure.item.sentence > relative.item.sentence
         if figure.item.section in ("family", "mother"):
-            lists_relatives = any(self._is_relative(word) for word in self._document.after(figure.item, 5))
+            lists_relatives = any(self._is_relative(word) for word in self._document.after(figure.item, 7))
             return verb not in speech and not lists_relatives
         return bool(verb) and not interrupted and self._is_told_of(relative)
 
