@@ -57,11 +57,14 @@ class _Worker:
             self.process.stdin.write(_line(message).encode())
             self.process.stdin.flush()
 
-    def stop(self) -> int:
+    def stop(self) -> None:
         assert self.process.stdin
         self.process.kill()
         with suppress(OSError):
             self.process.stdin.close()
+        self.status()
+
+    def status(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):  # stuck on a network share, it cannot even be killed
             self.process.wait(1)
         return self.process.returncode
@@ -161,7 +164,7 @@ class Pool(Generic[Tag]):
         if worker not in self._busy:
             return None
         if not line.endswith(b"\n"):
-            return self._lose(worker, _obituary(worker.stop()))
+            return self._lose(worker, _obituary(worker.status()))
         answer, worker.seconds = json.loads(line), 0
         if worker.loaded:
             self._idle.append(worker)

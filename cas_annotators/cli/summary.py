@@ -1,4 +1,4 @@
-"""What `enrich` shows while it runs, and when it ends."""
+"""What a command that works through files shows while it runs, and when it ends."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -34,26 +34,28 @@ class Summary:
     def lines(self, output: Path, settings: Settings) -> Iterator[str]:
         counts = self.counts
         yield (
-            f"{_many(self.files, 'file')}, {_many(counts['readings'], 'reading')} "
-            f"({counts['unmapped']:,} without a concept), {_many(counts['chains'], 'chain')}, "
-            f"{_many(counts['failed'], 'failure')}"
+            f"{many(self.files, 'file')}, {many(counts['readings'], 'reading')} "
+            f"({counts['unmapped']:,} without a concept), {many(counts['chains'], 'chain')}, "
+            f"{many(counts['failed'], 'failure')}"
         )
         if counts["unchanged"]:
-            yield f"Skipped {_many(counts['unchanged'], 'file')} that an earlier run had finished."
+            yield f"Skipped {many(counts['unchanged'], 'file')} that an earlier run had finished."
         if counts["passed over"]:
-            yield f"Passed over {_many(counts['passed over'], 'other file')}."
+            yield f"Passed over {many(counts['passed over'], 'other file')}."
         if counts["foreign"]:
-            yield f"Copied {_many(counts['foreign'], 'file')} unchanged, having neither cTAKES' nor CLAMP's types."
+            yield f"Copied {many(counts['foreign'], 'file')} unchanged, having neither cTAKES' nor CLAMP's types."
         if counts["unmapped"]:
             yield _advice(settings)
         yield f"Each file's outcome is in {output / report.NAME}"
 
 
 @contextmanager
-def progress(inputs: Sequence[Path], output: Path) -> Iterator[Callable[[Outcome], None]]:
+def progress(
+    inputs: Sequence[Path], output: Path | None, doing: str = "Enriching"
+) -> Iterator[Callable[[Outcome], None]]:
     """A function that shows an outcome: a failure as a line, and on a terminal each as a step of a bar."""
     console = Console(stderr=True)
-    columns = ("Enriching", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
+    columns = (doing, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
     bar = Progress(*columns, console=console, refresh_per_second=4, transient=True)
     task = bar.add_task("", total=None)
 
@@ -81,7 +83,8 @@ def _advice(settings: Settings) -> str:
     return "To give the readings concepts, add --dictionary with your cTAKES dictionary, MRCONSO.RRF or a term list."
 
 
-def _many(number: int, noun: str) -> str:
+def many(number: int, noun: str) -> str:
+    """A count with its noun, as in "1 file" and "2,000 files"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 

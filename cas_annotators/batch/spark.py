@@ -1,0 +1,61 @@
+"""Enrich the rows of a Spark DataFrame. Needs the `spark` extra."""
+
+from functools import partial
+from types import NoneType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pyspark.sql import DataFrame, functions, types
+
+from cas_annotators.batch.failures import explain
+from cas_annotators.batch.files import OtherXmlError, pack, unpack
+from cas_annotators.export.rows import Row, note_rows
+from cas_annotators.pipeline import load_note, shared_pipeline
+from cas_annotators.settings import Settings
+from cas_annotators.xmi.source import MAX_BYTES
+
+_SCALARS = {str: types.StringType, int: types.IntegerType, float: types.DoubleType, bool: types.BooleanType}
+
+
+def enrich_frame(files: DataFrame, settings: Settings | None = None, *, rows: bool = True) -> DataFrame:
+    """From `path` and `content`, as `binaryFile` reads them, to `path` and the columns of `result_type`.
+
+    A bad file has an `error` and no `content`. The paths in `settings` must exist on every executor.
+    """
+    work = partial(_enrich, settings=settings or Settings(), with_rows=rows)
+    # Arrow would hold 10,000 files at a time; and Spark may run a deterministic function once for each of its uses.
+    enrich = functions.udf(work, result_type(), useArrow=False).asNondeterministic()
+    enough = functions.substring("content", 1, MAX_BYTES + 1)
+    return files.select("path", enrich("path", enough).alias("result")).select("path", "result.*")
+
+
+def result_type() -> types.StructType:
+    """The columns that `enrich_frame` adds to `path`."""
+    row = types.StructType([types.StructField(name, _type(hint)) for name, hint in get_type_hints(Row).items()])
+    counts = [types.StructField(name, types.IntegerType()) for name in ("readings", "unmapped", "chains")]
+    return (
+        types.StructType([types.StructField("status", types.StringType()), *counts])
+        .add("content", types.BinaryType())
+        .add("rows", types.ArrayType(row))
+        .add("error", types.StringType())
+    )
+
+
+def _type(hint: Any) -> types.DataType:
+    inner = [each for each in get_args(hint) if each is not NoneType]
+    if get_origin(hint) is list:
+        return types.ArrayType(_type(inner[0]))
+    return _type(inner[0]) if inner else _SCALARS[hint]()
+
+
+def _enrich(path: str | None, content: bytes | None, *, settings: Settings, with_rows: bool) -> dict[str, object]:
+    pipeline = shared_pipeline(settings)  # a bad resource fails the job, not each of its files
+    name = path or ""
+    try:
+        done = pipeline.enrich(unpack(name, bytes(content or b"")))
+        rows = note_rows(load_note(done.data), name, knowledge=settings.knowledge) if with_rows else None
+    except OtherXmlError:
+        return {"status": "passed over"}
+    except Exception as error:
+        return {"status": "failed", "error": explain(error)}
+    counts = {"readings": done.readings, "unmapped": done.unmapped, "chains": done.chains}
+    return {"status": "enriched", "content": pack(name, done.data), "rows": rows, **counts}
