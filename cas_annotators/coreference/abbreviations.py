@@ -1,10 +1,12 @@
 """Choose the sense that each abbreviation has in one note."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from cas_annotators.coreference.document import Document, Item
 from cas_annotators.coreference.lists import Words
 from cas_annotators.coreference.resources import Resources
+from cas_annotators.lexicon.words import singular
 
 _LONGEST = 7  # letters
 _SHORTEST_UNDEFINED = 3
@@ -14,9 +16,7 @@ _SKIPPED = frozenset({"of", "and", "the", "with", "to", "in", "for", "'s", "/"})
 def defined(document: Document, resources: Resources) -> dict[str, Words]:
     """The abbreviations that the note defines, as "deep brain stimulator (DBS)" or "DBS (deep brain stimulator)"."""
     words, senses = document.words, {}
-    for position, word in enumerate(words[:-2]):
-        if word != "(" or not position:
-            continue
+    for position in [position for position, word in enumerate(words[:-2]) if word == "(" and position]:
         if words[position + 2] == ")" and _is_short(document, position + 1):
             short = words[position + 1]
             before = words[max(0, position - 2 * len(short)) : position]
@@ -26,36 +26,32 @@ def defined(document: Document, resources: Resources) -> dict[str, Words]:
         else:
             continue
         if long := next((option for option in options if _abbreviates(short, option)), None):
-            senses.setdefault(resources.parser.stem(short), resources.parser.spell(tuple(long), {}))
+            senses.setdefault(resources.parser.stem(short), tuple(long))
     return senses
 
 
 def inferred(document: Document, items: Sequence[Item], resources: Resources) -> dict[str, Words]:
-    """For an abbreviation of several senses or of none, the one that another mention spells out."""
+    """For an abbreviation of several senses, or an unlisted one, the sense that another mention spells out."""
     parser = resources.parser
-    initials: dict[str, set[Words]] = {}
-    shorts = {}
-    for item in items:
-        bare = tuple(parser.stem(word) for word in item.words if word not in resources.cues.determiners)
-        initials.setdefault("".join(word[0] for word in bare if word not in _SKIPPED), set()).add(bare)
-        shorts.update(
-            {parser.stem(document.words[w]): w for w in range(item.first, item.stop) if _is_short(document, w)}
-        )
-    said = {phrase[i:j] for phrases in initials.values() for phrase in phrases for i, j in _runs(len(phrase))}
+    mixed = (item for item in items if not document.text[item.begin + 1 : item.end].islower())
+    shorts = {parser.stem(document.words[w]) for i in mixed for w in range(i.first, i.stop) if _is_short(document, w)}
+    shorts = {short for short in shorts if len(parser.senses.get(short, ())) != 1}
+    if not shorts:
+        return {}
+    phrases = {tuple(singular(word) for word in item.words if word not in resources.cues.determiners) for item in items}
+    initials: dict[str, set[Words]] = defaultdict(set)
+    for phrase in phrases:
+        initials["".join([word[0] for word in phrase if word not in _SKIPPED])].add(phrase)
+    said = " , ".join(f" {' '.join(phrase)} " for phrase in phrases)
     senses = {}
     for short in shorts:
-        listed = parser.senses.get(short, ())
-        if len(listed) > 1:
-            found = said.intersection(listed)
+        if short in parser.senses:  # no more of these than the list has, so the searches stay linear
+            found = {sense for sense in parser.senses[short] if f" {' '.join(sense)} " in said}
         else:
-            found = initials.get(short, set()) if not listed and len(short) >= _SHORTEST_UNDEFINED else set()
+            found = initials[short] if len(short) >= _SHORTEST_UNDEFINED else set()
         if len(found) == 1:
-            senses[short] = parser.spell(found.pop(), {})
+            senses[short] = found.pop()
     return senses
-
-
-def _runs(length: int) -> Iterator[tuple[int, int]]:
-    return ((i, j) for i in range(length) for j in range(i + 1, min(length, i + _LONGEST) + 1))
 
 
 def _is_short(document: Document, position: int) -> bool:

@@ -1,6 +1,6 @@
 """Clusters of mentions, and the vetoes that hold for a cluster as a whole."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 from cas_annotators.coreference.document import Item
@@ -25,12 +25,19 @@ class Clusters:
         self._opposites = opposites
         self._neighbours = neighbours
         self._clusters: dict[Item, _Cluster] = {}
+        self._describe: Callable[[Item], Mapping[object, object]] = lambda _: {}
         self.rules: dict[Item, str] = {}  # the pass that joined each item to those before it
 
+    def learn_from(self, describe: Callable[[Item], Mapping[object, object]]) -> None:
+        """Have `describe` give more facts of each item, once a link to it is first considered."""
+        self._describe = describe
+
     def _of(self, item: Item) -> _Cluster:
-        if item not in self._clusters:
-            self._clusters[item] = _Cluster([item], item, dict(item.facts), item.traits, item.parts)
-        return self._clusters[item]
+        cluster = self._clusters.get(item)
+        if cluster is None:
+            facts = {**item.facts, **self._describe(item)}
+            cluster = self._clusters[item] = _Cluster([item], item, facts, item.traits, item.parts)
+        return cluster
 
     def together(self, one: Item, other: Item) -> bool:
         """Whether two items are in one cluster."""
@@ -46,16 +53,17 @@ class Clusters:
 
     def compatible(self, one: Item, other: Item) -> bool:
         """Whether no veto stands between the clusters of two items."""
-        a, b = self._of(one), self._of(other)
-        fewer, more = sorted((a.facts, b.facts), key=len)
-        return a is b or not (
-            any(more.get(name, value) != value for name, value in fewer.items())
-            or self._opposed(a.traits, b.traits)
-            or (a.parts and b.parts and not (self._near(a.parts, b.parts) and self._near(b.parts, a.parts)))
-        )
+        return self._agree(self._of(one), self._of(other))
+
+    def _agree(self, a: _Cluster, b: _Cluster) -> bool:
+        if any(a.facts[name] != b.facts[name] for name in a.facts.keys() & b.facts.keys()):
+            return False
+        if a.traits and b.traits and self._opposed(a.traits, b.traits):
+            return False
+        return not (a.parts and b.parts) or (self._near(a.parts, b.parts) and self._near(b.parts, a.parts))
 
     def _opposed(self, a: frozenset[str], b: frozenset[str]) -> bool:
-        """ "Acute on chronic" may join "acute on chronic", but neither "acute" nor "chronic"."""
+        """An "acute on chronic" may join another, but neither an "acute" nor a "chronic"."""
         return any(not (x in b and y in a) for x in a for y in b.intersection(self._opposites.get(x, ())))
 
     def _near(self, parts: frozenset[str], others: frozenset[str]) -> bool:
@@ -63,17 +71,20 @@ class Clusters:
 
     def link(self, one: Item, other: Item, rule: str) -> bool:
         """Join the clusters of two items, unless vetoed. Says whether they are now one."""
-        if not self.compatible(one, other):
+        a, b = self._of(one), self._of(other)
+        if a is b:
+            return True
+        if not self._agree(a, b):
             return False
-        small, large = sorted((self._of(one), self._of(other)), key=lambda cluster: len(cluster.members))
-        if small is not large:
-            large.first, later = sorted((small.first, large.first), key=position)
-            self.rules[later] = rule
-            large.members += small.members
-            large.facts |= small.facts
-            large.traits |= small.traits
-            large.parts |= small.parts
-            self._clusters.update(dict.fromkeys(small.members, large))
+        small, large = (a, b) if len(a.members) < len(b.members) else (b, a)
+        large.first, later = (a.first, b.first) if position(a.first) <= position(b.first) else (b.first, a.first)
+        self.rules[later] = rule
+        large.members += small.members
+        large.facts |= small.facts
+        large.traits |= small.traits
+        large.parts |= small.parts
+        for member in small.members:
+            self._clusters[member] = large
         return True
 
     def link_first(self, item: Item, candidates: Iterable[Item], rule: str) -> bool:

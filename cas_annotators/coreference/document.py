@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
+from itertools import accumulate
 
 from cas_annotators.coreference.lists import TOKEN, Phrases, Words, split
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -73,8 +75,9 @@ class Sections:
         for rank, row in rows:
             ranks.setdefault(row[0], rank)
         self._phrases = Phrases((split(words), (ranks[row[0]], row[0])) for _, row in rows for words in row[1:])
+        self.classify = lru_cache(maxsize=2000)(self._classify)
 
-    def classify(self, heading: str) -> str:
+    def _classify(self, heading: str) -> str:
         """The class of the heading, or "" for an unlisted one."""
         return min((value for _, _, value in self._phrases.find(split(heading))), default=(0, ""))[1]
 
@@ -84,12 +87,13 @@ class Document:
 
     def __init__(self, text: str, sections: Sections) -> None:
         self.text = text
-        tokens = list(TOKEN.finditer(text))
-        self.words = [token[0].lower().replace("\u2019", "'") for token in tokens]
-        self.begins = [token.start() for token in tokens]
-        self.ends = [token.end() for token in tokens]
+        # Splitting gives each gap and each token in turn, with no match object to build.
+        pieces = TOKEN.split(text.replace("\u2019", "'"))
+        offsets = list(accumulate(map(len, pieces)))
+        self.words = list(map(str.lower, pieces[1::2]))
+        self.begins, self.ends = offsets[:-1:2], offsets[1::2]
         starts = (bisect_left(self.begins, begin) for begin, _ in sentences(text)[1:])
-        self._sentence_starts = [0, *starts, len(tokens)]
+        self._sentence_starts = [0, *starts, len(self.words)]
         self.headings: set[int] = set()  # the words that stand in one
         self._section_starts, self._sections = [0], [""]
         self._find_sections(sections)
@@ -137,9 +141,16 @@ class Document:
         )
 
     def found(self, type_: Type, first: int, stop: int) -> Item:
-        """The item for a range of words that no upstream mention covers."""
+        """The item for a short range of words that no upstream mention covers."""
         begin, end = self.begins[first], self.ends[stop - 1]
-        return self.item(Mention(begin=begin, end=end, kind=KINDS[type_]), begin, end)
+        mention, words = Mention(begin=begin, end=end, kind=KINDS[type_]), tuple(self.words[first:stop])
+        return Item(mention, type_, begin, end, first, stop, words, self.sentence(first), self.section(begin))
+
+    def marked(self, item: Item) -> Words:
+        """The words of an item that its mention covers."""
+        if isinstance(item.mention, Reading):
+            return item.words
+        return tuple(self.words[slice(*self.covering(item.mention.begin, item.mention.end))][:_LONGEST_MENTION])
 
     def before(self, item: Item, count: int) -> list[str]:
         """Up to `count` words before an item, in its sentence."""

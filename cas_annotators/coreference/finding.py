@@ -73,7 +73,8 @@ class ConceptFinder:
             return False
         telling = {word for word in range(start, stop) if self._words[word] not in self._cues.function_words}
         coordinated = not {"and", "or", "/", ","}.isdisjoint(self._words[first:stop])
-        return coordinated or any(telling & self._expressions.keys() <= own for own in readings)
+        inside = {word for word in telling if word in self._expressions}
+        return coordinated or any(inside <= own for own in readings)
 
     def _is_no_concept(self, first: int, stop: int, high: int) -> bool:
         words = self._words
@@ -91,8 +92,7 @@ class ConceptFinder:
         return min(high, stop + _MOST_HEADS)
 
     def _head_type(self, word: int) -> Type | None:
-        noun = singular(self._words[word])
-        return next((type_ for type_ in CONCEPTS if noun in self._cues[f"{type_} head"]), None)
+        return self._resources.heads.get(singular(self._words[word]))
 
     def _is_joined(self, word: int) -> bool:
         """Whether a hyphen ties a word to the one before."""
@@ -155,8 +155,7 @@ class ConceptFinder:
         """cTAKES calls potassium a drug, and blood pressure a finding, wherever they stand."""
         if not _DOSE_UNITS.isdisjoint(self._document.after(item, 2)):
             return False
-        parser = self._resources.parser
-        parse = parser.parse(parser.spell(item.words, {}))
+        parse = self._resources.parser.parse(item.words)
         listed = parse.head in self._cues["measurement"] and not (parse.modifiers or parse.parts - {"heart"})
         return listed or self._resources.kind(phrase, None) is Kind.LAB
 
@@ -166,9 +165,9 @@ class ConceptFinder:
 
     def _general(self) -> Iterator[Item]:
         """ "The procedure", "this study"."""
-        words, general = self._words, self._resources.general
-        for first in range(len(words) - 1):
-            if words[first] in _DEFINITE and (listed := general.get((singular(words[first + 1]),))):
+        words, general = self._words, self._resources.meanings.general
+        for first in [position for position, word in enumerate(words[:-1]) if word in _DEFINITE]:
+            if listed := general.get((singular(words[first + 1]),)):
                 item = self._document.found(Type(listed[0]), first, first + 2)
                 following = self._document.next(item)
                 ends = not following[:1].isalpha() or following in self._cues.boundaries

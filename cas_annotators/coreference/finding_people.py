@@ -1,6 +1,6 @@
 """Find people and pronouns, which neither cTAKES nor CLAMP marks."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Container, Iterator, Set
 from itertools import groupby
 
 from cas_annotators.coreference.document import Document, Item, Type
@@ -10,6 +10,7 @@ from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Span
 
 THING_PRONOUNS = frozenset({"it", "its", "itself", "this", "that", "these", "those", "which", "they", "them", "their"})
+_ALL_PRONOUNS = THING_PRONOUNS.union(PRONOUNS)
 _DEMONSTRATIVES = frozenset({"this", "these", "those"})
 _LONGEST_NAME = 3
 _LONGEST_DESCRIPTION = 12
@@ -29,6 +30,7 @@ class PeopleFinder:
         self._persons = resources.persons
         self._concepts = concepts
         self._taken = set(document.headings)
+        self._ages_at = [old for old in self._positions({"old"}) if old >= 3]
 
     def find(self) -> list[Item]:
         """The items, in no order."""
@@ -41,11 +43,14 @@ class PeopleFinder:
         items += self._pronouns()
         return [item for item in items if item.section != "index"]
 
+    def _positions(self, wanted: Container[str]) -> list[int]:
+        return [position for position, word in enumerate(self._words) if word in wanted]
+
     def _names(self) -> Iterator[Span]:
         titles = self._persons.titles
-        for position, word in enumerate(self._words):
-            if word in titles and self._document.spelling(position)[0].isupper():
-                found = self._signed(position) if titles[word] == "degree" else self._titled(position)
+        for position in self._positions(titles):
+            if self._document.spelling(position)[0].isupper():
+                found = self._signed(position) if titles[self._words[position]] == "degree" else self._titled(position)
                 if found:
                     yield found
 
@@ -94,7 +99,7 @@ class PeopleFinder:
 
     def _roles(self) -> Iterator[Span]:
         """From the right, so that "baby boy" and "the cardiology team" are found whole."""
-        stemmed = [singular(word) for word in self._words]
+        stemmed = list(map(singular, self._words))
         for start, stop, (category, _, _) in reversed(list(self._persons.roles.find(stemmed))):
             low, high = self._document.bounds(self._document.sentence(start))
             if stop > high or not self._names_a_person(start, stop, high, category):
@@ -172,25 +177,23 @@ class PeopleFinder:
     def _ages(self) -> Iterator[Span]:
         """As in "a 66-year-old", with no noun after it."""
         words = self._words
-        for stop in range(4, len(words)):
-            aged = words[stop - 1] == "old" and words[stop - 2] in AGE_UNITS and words[stop - 4] in ("a", "an", "this")
-            if aged and not self._modifies(words[stop]):
-                yield stop - 4, stop
+        for old in self._ages_at:
+            aged = words[old - 1] in AGE_UNITS and words[old - 3] in ("a", "an", "this")
+            if aged and old < len(words) - 1 and not self._modifies(words[old + 1]):
+                yield old - 3, old + 1
 
     def _bare_names(self) -> Iterator[Span]:
         """The name that opens "Ann Lee is a 9-year-old", there and wherever else its words stand."""
-        words, document, names = self._words, self._document, set()
-        for verb in range(1, len(words)):
-            if (
-                words[verb] == "is"
-                and words[verb + 1 : verb + 2] in (["a"], ["an"])
-                and "old" in words[verb : verb + 9]
-            ):
-                low = document.bounds(document.sentence(verb))[0]
-                own = [word for word in range(max(low, verb - 9), verb) if word not in document.headings]
-                if len(own) <= _LONGEST_NAME and all(self._is_bare_name(word) for word in own):
-                    names.update(words[word] for word in own)
-        found = (word for word in range(len(words)) if words[word] in names and self._is_bare_name(word))
+        words, document, names = self._words, self._document, set[str]()
+        for old in self._ages_at:
+            low = max(document.bounds(document.sentence(old))[0], old - _LONGEST_DESCRIPTION)
+            verb = next(
+                (word for word in range(low, old) if words[word] == "is" and words[word + 1] in ("a", "an")), low
+            )
+            own = [word for word in range(low, verb) if word not in document.headings]
+            if len(own) <= _LONGEST_NAME and all(self._is_bare_name(word) for word in own):
+                names.update(words[word] for word in own)
+        found = filter(self._is_bare_name, self._positions(names) if names else ())
         for _, run in groupby(enumerate(found), key=lambda pair: pair[1] - pair[0]):
             positions = [position for _, position in run]
             yield positions[0], positions[-1] + 1
@@ -202,8 +205,9 @@ class PeopleFinder:
 
     def _pronouns(self) -> Iterator[Item]:
         document = self._document
-        for position, word in enumerate(self._words):
-            if (word in THING_PRONOUNS or word in PRONOUNS) and position not in document.headings:
+        for position in self._positions(_ALL_PRONOUNS):
+            if position not in document.headings:
+                word = self._words[position]
                 item = document.found(Type.PRONOUN if word in THING_PRONOUNS else Type.PERSON, position, position + 1)
                 if self._is_pronoun(item, word):
                     yield item
@@ -215,11 +219,7 @@ class PeopleFinder:
             return not following[:1].isalnum() or following in self._cues.boundaries or self._cues.is_verb(following)
         if word == "i":  # not "Axis I" or "I and D"
             speaks = following[:1].isalpha() and following not in ("and", "or", "through", "to", "of")
-            return (
-                spelling == "I"
-                and (speaks or following in ("'", "\u2019"))
-                and document.previous(item) not in _NUMBERED
-            )
+            return spelling == "I" and (speaks or following == "'") and document.previous(item) not in _NUMBERED
         if spelling.isupper():  # "US", "HER-2" and "WHO" are no pronouns, unless the sentence is in capitals
             return word not in ("us", "who") and following.isalpha() and self._is_capitals(item.stop)
         return item.first not in self._taken or word in ("his", "her")

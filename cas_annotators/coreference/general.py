@@ -1,13 +1,12 @@
 """The default method's passes over mentions that lean on another: "the procedure", "the mass", "the antibiotic"."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, takewhile
 
 from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.context import Concept
-from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.context import Concept, Setting
+from cas_annotators.coreference.document import Item, Type
 from cas_annotators.coreference.pronouns import is_plural
-from cas_annotators.coreference.resources import Resources
 from cas_annotators.note import Kind
 
 _LOOK_BACK = 60  # mentions
@@ -18,61 +17,63 @@ _AROUND_AN_OPERATION = frozenset({"after", "at", "before", "during", "following"
 class GeneralLinker:
     """Links a general or broad mention to the earlier one that it stands for."""
 
-    def __init__(self, document: Document, resources: Resources, clusters: Clusters) -> None:
-        self._document = document
-        self._resources = resources
-        self._cues = resources.cues
+    def __init__(self, setting: Setting, clusters: Clusters) -> None:
+        self._document = setting.document
+        self._resources = setting.resources
+        self._cues = setting.resources.cues
         self._clusters = clusters
 
     def link(self, concepts: Sequence[Concept]) -> None:
         """Link the concepts, which are in text order."""
-        for broad, named in pairwise(concepts):  # "antibiotic therapy with levofloxacin"
-            alone = self._document.next(named.item) not in (",", "and", "plus")
-            if (
-                self._document.gap(broad.item, named.item) in ("with", "(")
-                and alone
-                and self._is_narrower(named, broad)
-            ):
+        narrower = self._resources.narrower
+        for broad, named in pairwise(concepts):
+            if broad.meaning.name in narrower and self._is_named_at_once(broad, named):
                 self._clusters.link(broad.item, named.item, "broader-term")
         for position, concept in enumerate(concepts):
-            if concept.item in self._clusters.rules or concept.another or not (concept.general or concept.definite):
-                continue
-            earlier = concepts[max(0, position - _LOOK_BACK) : position][::-1]
-            if not concept.general:
-                self._link_broad(concept, earlier)
-            elif not is_plural(concept.item):
-                self._link_general(concept, [c for c in earlier if not c.item.facts["negated"] and not c.hypothetical])
+            meaning = concept.meaning
+            leans = meaning.general or (meaning.name in narrower and concept.definite)
+            if leans and not meaning.another and concept.item not in self._clusters.rules:
+                earlier = concepts[max(0, position - _LOOK_BACK) : position][::-1]
+                if not meaning.general:
+                    self._link_broad(concept, earlier)
+                elif not is_plural(concept.item):
+                    self._link_general(concept, earlier)
+
+    def _is_named_at_once(self, broad: Concept, named: Concept) -> bool:
+        """As in "antibiotic therapy with levofloxacin", if no second one follows."""
+        alone = self._document.next(named.item) not in (",", "and", "plus")
+        return alone and self._document.gap(broad.item, named.item) in ("with", "(") and self._is_narrower(named, broad)
 
     def _link_broad(self, broad: Concept, earlier: Sequence[Concept]) -> None:
         """To the one thing that the note has named of that kind."""
-        if " ".join(broad.parse.rest) in self._resources.narrower or broad.parse.head in self._resources.hypernyms:
-            narrower = [c.item for c in earlier if self._is_narrower(c, broad)]
-            fitting = [item for item in narrower if self._clusters.compatible(item, broad.item)]
-            if fitting and is_plural(fitting[0]) == is_plural(broad.item):
-                self._link_if_one(broad.item, fitting, "broader-term")
+        narrower = (concept.item for concept in earlier if self._is_narrower(concept, broad))
+        fitting = [item for item in narrower if self._clusters.compatible(item, broad.item)]
+        if fitting and is_plural(fitting[0]) == is_plural(broad.item):
+            self._link_if_one(broad.item, fitting, "broader-term")
 
     def _link_if_one(self, item: Item, candidates: Sequence[Item], rule: str) -> None:
-        if candidates and all(self._clusters.together(candidates[0], other) for other in candidates):
+        if all(self._clusters.together(candidates[0], other) for other in candidates):
             self._clusters.link(candidates[0], item, rule)
 
     def _is_narrower(self, named: Concept, broad: Concept) -> bool:
-        name, head = " ".join(broad.parse.rest), named.parse.head
+        head = named.parse.head
         if named.item.type is not broad.item.type or head == broad.parse.head:
             return False
-        terms = self._resources.narrower.get(name, frozenset())
-        if head in terms or " ".join(named.parse.rest) in terms or self._resources.parser.hypernyms.get(head) == name:
-            return True
-        return any(term[0] == "*" and head.endswith(term[1:]) for term in terms)
+        terms, endings = self._resources.narrower[broad.meaning.name]
+        return head in terms or named.meaning.name in terms or head.endswith(endings)
 
-    def _link_general(self, general: Concept, earlier: Sequence[Concept]) -> None:
+    def _link_general(self, general: Concept, earlier: Iterable[Concept]) -> None:
         """To what the last sentence with a fitting mention names, if it names just one such thing."""
         item = general.item
-        operation = general.general == "operation"
+        operation = general.meaning.general == "operation"
         if not (general.definite or (operation and self._is_known_operation(item))):
             return
-        fitting = [c for c in earlier if self._fits(c, general) and (operation or self._is_near(c.item, item))]
-        last = [c for c in fitting if c.item.sentence == fitting[0].item.sentence]
-        self._link_if_one(item, [c.item for c in last], "general-mention")
+        if not operation:
+            earlier = takewhile(lambda concept: self._is_near(concept.item, item), earlier)
+        fitting = (c.item for c in earlier if self._fits(c, general) and not c.negated and not c.hypothetical)
+        if last := next(fitting, None):
+            beside = takewhile(lambda other: other.sentence == last.sentence, fitting)
+            self._link_if_one(item, [last, *beside], "general-mention")
 
     def _is_known_operation(self, item: Item) -> bool:
         """As in "after surgery"."""
@@ -82,21 +83,21 @@ class GeneralLinker:
         return later.sentence - earlier.sentence <= _NEAR and earlier.section == later.section
 
     def _fits(self, candidate: Concept, general: Concept) -> bool:
-        if general.general == "operation":
+        kind = general.meaning.general
+        if kind == "operation":
             return self._fits_operation(candidate, general)
         if candidate.item.type is not general.item.type:
             return False
-        if general.general == "drug":
+        if kind == "drug":
             return candidate.parse.head in self._resources.parser.drugs or candidate.item.mention.kind is Kind.DRUG
-        if general.general in ("image", "event"):
-            listed = self._cues[general.general]
-            return candidate.parse.head in listed or " ".join(candidate.parse.rest) in listed
+        if kind in ("image", "event"):
+            return candidate.parse.head in self._cues[kind] or candidate.meaning.name in self._cues[kind]
         return candidate.item.type is not Type.PROBLEM or general.item.words[0] in ("this", "the")
 
     def _fits_operation(self, candidate: Concept, general: Concept) -> bool:
         """A scope or an injection is a procedure if it has just been done, but it is no surgery."""
-        if not candidate.operation or candidate.item.facts.get("past", False) != general.item.facts.get("past", False):
+        if not candidate.meaning.operation or candidate.facts.get("past", False) != general.facts.get("past", False):
             return False
         if candidate.item.type is Type.TEST or candidate.parse.head in self._cues["minor operation"]:
-            return "procedure" in general.spelled and general.item.sentence - candidate.item.sentence <= 2 * _NEAR
+            return "procedure" in general.item.words and general.item.sentence - candidate.item.sentence <= 2 * _NEAR
         return True

@@ -15,7 +15,8 @@ T = TypeVar("T")
 
 # "p.o", "2.5", "I&D" and "'s" are single tokens. A hyphen inside a word separates like a space.
 TOKEN = re.compile(
-    r"[A-Za-z](?:\.[A-Za-z])+\b|\d+(?:[.,]\d+)+|[sS]/[pP]\b|[^\W_]+(?:&[^\W_]+)?|['\u2019][sS]\b|[^\s-]|(?<!\w)-|-(?!\w)"
+    r"([A-Za-z]{2,}+(?![\w&])|[A-Za-z](?:\.[A-Za-z])+\b|\d+(?:[.,]\d+)+|[sS]/[pP]\b|[^\W_]+(?:&[^\W_]+)?|'[sS]\b"
+    r"|[^\s-]|(?<!\w)-|-(?!\w))"
 )
 
 
@@ -26,7 +27,8 @@ def split(phrase: str) -> Words:
 
 def stems(phrase: str) -> Words:
     """The tokens of a list's entry, as a mention's are looked up."""
-    return tuple(singular(word) for word in split(phrase) if word != "'s")
+    words = phrase.split() if phrase.replace(" ", "").isalpha() else split(phrase)
+    return tuple([singular(word) for word in words if word != "'s"])
 
 
 class Phrases(Generic[T]):
@@ -41,9 +43,9 @@ class Phrases(Generic[T]):
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, T]]:
         """The start, end and value of each phrase in `words`: from the left, the longest first, without overlap."""
         done = 0
-        for start, word in enumerate(words):
-            if word in self._longest and start >= done:
-                for end in range(min(start + self._longest[word], len(words)), start, -1):
+        for start in [start for start, word in enumerate(words) if word in self._longest]:
+            if start >= done:
+                for end in range(min(start + self._longest[words[start]], len(words)), start, -1):
                     if (value := self.values.get(tuple(words[start:end]))) is not None:
                         yield start, end, value
                         done = end

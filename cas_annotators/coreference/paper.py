@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.lists import Words
 from cas_annotators.coreference.paper_people import PaperPeopleLinker
-from cas_annotators.coreference.parsing import Parse
+from cas_annotators.coreference.parsing import Parse, Parser
 from cas_annotators.coreference.pronouns import is_plural, refers
 from cas_annotators.coreference.resources import Resources
-from cas_annotators.note import Reading
 
 
 def link(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
@@ -28,22 +26,24 @@ def link(document: Document, items: Sequence[Item], resources: Resources, cluste
 
 def _is_general(item: Item, resources: Resources) -> bool:
     words = tuple(resources.parser.stem(word) for word in item.words if word not in resources.cues.determiners)
-    return item.type is not Type.PRONOUN and words in resources.general
+    return item.type is not Type.PRONOUN and words in resources.meanings.general
 
 
 def representations(document: Document, item: Item, resources: Resources) -> Iterator[Parse]:
     """One for each sense of the mention's abbreviations, and one for each concept that upstream gave it."""
     parser = resources.parser
-    parses = [parser.parse(spelled) for spelled in parser.spellings(item.words)]
+    parses = parser.parses(item.words)
     for parse in parses:
-        yield replace(parse, rest=tuple(parser.hypernyms.get(word, word) for word in parse.rest), head="")
-    mention = item.mention
-    words = document.words[slice(*document.covering(mention.begin, mention.end))]
-    marked = parses[0] if isinstance(mention, Reading) else parser.parse(parser.spell(tuple(words), {}))
-    unmarked = tuple(word for word in parses[0].rest if word not in marked.rest)
-    for concept in mention.concepts:
-        if concept.id:
-            yield replace(parses[0], rest=(*unmarked, concept.id), head="")
+        yield _matched(parse, tuple(parser.hypernyms.get(word, word) for word in parse.rest), parser)
+    if ids := dict.fromkeys(concept.id for concept in item.mention.concepts if concept.id):
+        marked = parser.parse(document.marked(item)).rest
+        unmarked = tuple(word for word in parses[0].rest if word not in marked)
+        yield from (_matched(parses[0], (*unmarked, concept), parser) for concept in ids)
+
+
+def _matched(parse: Parse, rest: Words, parser: Parser) -> Parse:
+    """Only what a match depends on: of the modifiers, those that have an antonym."""
+    return Parse(frozenset(m for m in parse.modifiers if m in parser.antonyms), parse.parts, parse.locations, rest, "")
 
 
 def _link_proper(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
@@ -52,10 +52,6 @@ def _link_proper(document: Document, items: Sequence[Item], resources: Resources
     for item in items:
         for parse in representations(document, item, resources):
             if parse.rest:
-                # Only a modifier that has an antonym can decide a match.
-                parse = replace(
-                    parse, modifiers=frozenset(m for m in parse.modifiers if m in resources.parser.antonyms)
-                )
                 clusters.link(index[item.type, parse.rest].setdefault(parse, item), item, "proper-mention")
     for (type_, rest), parses in index.items():
         substrings = dict.fromkeys(rest[i:j] for i in range(len(rest)) for j in range(i + 1, len(rest) + 1))

@@ -1,7 +1,6 @@
 """Parse a mention into Jindal and Roth's semantic representation."""
 
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
@@ -45,9 +44,10 @@ class Parser:
         self.modifiers = classes(knowledge, "modifiers")
         self.antonyms = exclusions(knowledge, "antonyms", "antonyms_wordnet")
         self.incompatible = exclusions(knowledge, "incompatible_terms")
+        self.opposites = exclusions(knowledge, "antonyms", "antonyms_wordnet", "incompatible_terms")
         self.describing = frozenset().union(*(self.modifiers[c] for c in ("degree", "course", "manner", "another")))
         self.fields = self._fields(knowledge)
-        self.parse = lru_cache(maxsize=20_000)(self._parse)
+        self._sort = lru_cache(maxsize=20_000)(self._sort_words)
 
     def _fields(self, knowledge: Knowledge) -> Phrases[tuple[str, str]]:
         adjectives = (row for row in knowledge.rows("anatomical_adjectives") if len(row) > 1)
@@ -66,34 +66,33 @@ class Parser:
         """The singular of a word or of an abbreviation."""
         if word in self.senses:
             return word
-        return word[:-1] if word[-1] == "s" and len(word) > 3 and word[:-1] in self.senses else singular(word)
+        return word[:-1] if len(word) > 3 and word[-1] == "s" and word[:-1] in self.senses else singular(word)
 
-    def spellings(self, words: Words) -> Iterator[Words]:
-        """The mention's words in the singular, once for each way to expand its abbreviations."""
-        choices = (self.options(word, len(words)) for word in map(self.stem, words))
-        return (sum(choice, ()) for choice in islice(product(*choices), _MOST_SENSES))
+    def parse(self, words: Words) -> Parse:
+        """The mention's parse, with each abbreviation in its commonest sense."""
+        return self._sort(tuple(part for word in words for part in self._options(word, len(words))[0]))
 
-    def spell(self, words: Words, chosen: Mapping[str, Words]) -> Words:
-        """The mention's words in the singular, each abbreviation in its `chosen` sense or else its commonest."""
-        return tuple(
-            part for word in map(self.stem, words) for part in chosen.get(word) or self.options(word, len(words))[0]
-        )
+    def parses(self, words: Words) -> list[Parse]:
+        """The mention's parse for each way to expand its abbreviations."""
+        choices = product(*(self._options(word, len(words)) for word in words))
+        return [self._sort(sum(choice, ())) for choice in islice(choices, _MOST_SENSES)]
 
-    def options(self, word: str, among: int) -> tuple[Words, ...]:
-        """The senses of a word. One that is also a function word is an abbreviation only in a short mention."""
-        if word in self._cues.boundaries and among > 1:
-            return ((word,),)
-        return self.senses.get(word, ((word,),))
+    def _options(self, word: str, among: int) -> tuple[Words, ...]:
+        """The senses of a word, in the singular. A function word is an abbreviation only where it stands alone."""
+        word = self.stem(word)
+        if word in self.senses and (among == 1 or word not in self._cues.boundaries):
+            return self.senses[word]
+        return ((word,),)
 
-    def standard(self, spelled: Words) -> Words:
+    def _standard(self, spelled: Words) -> Words:
         """The words with each member of an equivalence class replaced by the first of its class."""
         bare = _numbers([word for word in spelled if word not in self._articles])
         return _labels([word for piece, term in self._classes.pieces(bare) for word in term or piece])
 
-    def _parse(self, spelled: Words) -> Parse:
+    def _sort_words(self, spelled: Words) -> Parse:
         found: dict[str, list[str]] = {"modifiers": [], "parts": [], "locations": [], "rest": [], "empty": []}
         rest, head = found["rest"], ""
-        for piece, listed in self.fields.pieces(self.standard(spelled)):
+        for piece, listed in self.fields.pieces(self._standard(spelled)):
             field, term = listed or ("rest", piece[0])
             if term in self._cues.prepositions or term in ",(":
                 head = head or self._head(rest)

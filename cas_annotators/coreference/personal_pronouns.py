@@ -1,5 +1,6 @@
 """The default method for personal pronouns. "He" and "she" are the patient unless the note has turned to another."""
 
+from collections import deque
 from collections.abc import Sequence
 
 from cas_annotators.coreference.clusters import Clusters
@@ -22,13 +23,14 @@ class PersonalPronounLinker:
         self._read = resources.persons.read
         self._clusters = clusters
         self._people = people
+        self._patient: set[Figure] = set()
 
     def link(self) -> None:
         """Link every personal pronoun that has a referent."""
         figures = self._people.figures
-        for position, figure in enumerate(figures):
+        earlier: deque[Figure] = deque(maxlen=_LOOK_BACK)  # the nearest first
+        for figure in figures:
             pronoun = figure.person.pronoun
-            earlier = figures[max(0, position - _LOOK_BACK) : position][::-1]
             if pronoun in ("i", "we"):
                 self._people.join(pronoun, figure, "narrator")
             elif pronoun == "who":
@@ -37,6 +39,9 @@ class PersonalPronounLinker:
                 self._link_they(figure, earlier)
             elif pronoun in GENDERS:
                 self._link_third_person(figure, earlier)
+            if self._people.who(figure) == PATIENT:
+                self._patient.add(figure)
+            earlier.appendleft(figure)
         self._link_addressee([figure for figure in figures if figure.person.pronoun == "you"])
         if any(figure.person.pronoun == "i" for figure in figures):
             for signature in [figure for figure in figures if self._is_signature(figure)][-1:]:
@@ -77,7 +82,7 @@ class PersonalPronounLinker:
 
     def _link_third_person(self, figure: Figure, earlier: Sequence[Figure]) -> None:
         gender = figure.person.gender
-        others = [other for other in earlier if self._could_be(other, gender)]
+        others = [other for other in earlier if other not in self._patient and self._could_be(other, gender)]
         if not others:
             other = None
         elif gender != self._people.gender:

@@ -122,7 +122,9 @@ class PronounLinker:
 
     def _fits(self, item: Item, pronoun: Item, wanted: Type | None) -> bool:
         agrees = is_plural(item) == (pronoun.words[0] in PLURAL)
-        return agrees and not item.facts.get("negated") and wanted in (None, self._clusters.fact(item, "type"))
+        return (
+            agrees and not self._clusters.fact(item, "negated") and wanted in (None, self._clusters.fact(item, "type"))
+        )
 
 
 def is_plural(item: Item) -> bool:

@@ -36,7 +36,7 @@ class CoreferenceResolver:
         return self._chains(document, [document.item(m, m.begin, m.end) for m in mentions], set())
 
     def _chains(self, document: Document, items: Iterable[Item], stored: set[Item]) -> tuple[Chain, ...]:
-        clusters = Clusters(self._resources.opposites, self._resources.neighbours)
+        clusters = Clusters(self._resources.parser.opposites, self._resources.neighbours)
         self._link(document, sorted((item for item in items if item.words), key=position), self._resources, clusters)
         groups = ([item for item in group if item not in stored] for group in clusters.groups())
         return tuple(

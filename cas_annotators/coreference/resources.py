@@ -3,8 +3,9 @@
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from cas_annotators.coreference.document import Sections
-from cas_annotators.coreference.lists import Cues, Words, classes, stems
+from cas_annotators.coreference.document import CONCEPTS, Sections
+from cas_annotators.coreference.lists import Cues, classes
+from cas_annotators.coreference.meaning import Meanings
 from cas_annotators.coreference.parsing import Parser
 from cas_annotators.coreference.persons import PersonReader
 from cas_annotators.lexicon.kinds import KindGuesser
@@ -19,25 +20,27 @@ class Resources:
         self.cues = Cues(knowledge)
         self.sections = Sections(knowledge)
         self.parser = Parser(knowledge, self.cues)
+        self.meanings = Meanings(knowledge, self.cues, self.parser)
         self.persons = PersonReader(knowledge, self.cues)
         self.status = StatusReader(knowledge)
         self.kind = lru_cache(maxsize=20_000)(KindGuesser(knowledge).guess)
-        antonyms, incompatible = self.parser.antonyms, self.parser.incompatible
-        none: frozenset[str] = frozenset()
-        self.opposites = {t: antonyms.get(t, none) | incompatible.get(t, none) for t in (*antonyms, *incompatible)}
+        self.heads = {noun: type_ for type_ in CONCEPTS for noun in self.cues[f"{type_} head"]}
         self.neighbours = _neighbours(classes(knowledge, "body_regions"))
-        self.narrower = classes(knowledge, "broader_terms")
-        self.hypernyms = frozenset(self.parser.hypernyms.values())
-        # Each general noun with its type and class.
-        self.general: dict[Words, tuple[str, str]] = {
-            stems(noun): (row[0], row[1]) for row in knowledge.rows("general_mentions") for noun in row[2:]
-        }
+        self.narrower = _narrower(classes(knowledge, "broader_terms"), classes(knowledge, "hyponyms"))
 
 
 @cache
 def resources(knowledge: Knowledge) -> Resources:
     """The resources for a set of lists."""
     return Resources(knowledge)
+
+
+def _narrower(*lists: dict[str, frozenset[str]]) -> dict[str, tuple[set[str], tuple[str, ...]]]:
+    """For each broad term, the narrower terms and the endings of more."""
+    terms: dict[str, set[str]] = defaultdict(set)
+    for broad, narrow in (entry for each in lists for entry in each.items()):
+        terms[broad] |= narrow
+    return {broad: (narrow, tuple(t[1:] for t in narrow if t[0] == "*" and t[1:])) for broad, narrow in terms.items()}
 
 
 def _neighbours(regions: dict[str, frozenset[str]]) -> dict[str, set[str]]:
