@@ -15,7 +15,7 @@ PACKAGES = {
     "clamp": "edu/uth/clamp/nlp/typesystem",
     **{
         name: f"org/apache/ctakes/typesystem/type/{name}"
-        for name in ("textsem", "syntax", "refsem", "relation", "textspan")
+        for name in ("textsem", "syntax", "refsem", "relation", "textspan", "util")
     },
 }
 
@@ -105,7 +105,9 @@ def marked(text, *mentions, clamp=False, parsed=False):
 
 def parse(data):
     """The root element. lxml reads XML 1.1 only without its control characters."""
-    return etree.fromstring(re.sub(rb"&#(?:[1-8]|1[124-9]|2\d|3[01]);", b" ", data))
+    if b'version="1.1"' in data[:30]:
+        data = re.sub(rb"&#([1-8]|1[124-9]|2\d|3[01]);", rb"[\1]", data)
+    return etree.fromstring(data)
 
 
 def find(data, name):
@@ -116,7 +118,7 @@ def contents(data):
     """Each structure by id, and each index membership."""
     root = parse(data)
     structures = {
-        element.get(ID): (element.tag, dict(element.attrib), [(child.tag, child.text) for child in element])
+        element.get(ID): (element.tag, element.items(), [(child.tag, child.text) for child in element])
         for element in root.iterchildren("*")
         if element.get(ID)
     }
@@ -130,3 +132,15 @@ def assert_lossless(before, after):
     assert {key: new.get(key) for key in old} == old
     assert [member for member in new_members if member[1] in old] == [m for m in old_members if m[1] in old]
     assert all(key in new for _, key in set(new_members) - set(old_members))
+
+
+def assert_survives(data, result, pipeline, mapping):
+    """All that must hold of any file that `pipeline` accepted. `mapping` is a pipeline with a dictionary."""
+    (old, old_members), (new, new_members) = contents(data), contents(result.data)
+    lost = {key for key in old if new.get(key) != old[key]}
+    assert all(("sofaID", "Readings") in old[key][1] for key in lost)
+    assert set(old_members) <= set(new_members)
+    assert pipeline.enrich(result.data) == result
+    mapped = mapping.enrich(result.data)
+    assert contents(mapped.data)
+    assert mapping.enrich(mapped.data) == mapped

@@ -12,7 +12,7 @@ from cassis.typesystem import FeatureStructure
 
 from cas_annotators.dialects import provenance, types
 from cas_annotators.dialects.base import Dialect, chain_of, connect, in_text_order
-from cas_annotators.dialects.mentions import read_status, status_features
+from cas_annotators.dialects.mentions import CUI, read_status, status_features
 from cas_annotators.note import Chain, Concept, Kind, Member, Mention, Reading, Status
 from cas_annotators.xmi.structures import select
 
@@ -42,7 +42,6 @@ _STATED: dict[str, dict[str, Any]] = {
     "conditional": {"conditional": True},
     "hypothetical": {"conditional": True},
 }
-_CUI = re.compile(r"\bC\d{7}\b")
 _CODE = re.compile(r"(\w+)=?\[(\w+)")
 
 
@@ -199,7 +198,7 @@ def _concepts(fs: FeatureStructure, fields: dict[str, Any]) -> tuple[Concept, ..
         return provenance.restore_concepts(fields["concepts"])
     if not fs.cui:
         return ()
-    cuis, name = list(dict.fromkeys(_CUI.findall(fs.cui))), str(fields.get(_NAME) or "")
+    cuis, name = list(dict.fromkeys(CUI.findall(fs.cui))), str(fields.get(_NAME) or "")
     scheme, code = match.groups() if (match := _CODE.search(fs.cui)) else ("", "")
     first = Concept(cuis[0] if cuis else "", code, scheme, name)
     return (first, *(Concept(cui) for cui in cuis[1:])) if first.id else ()

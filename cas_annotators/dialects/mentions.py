@@ -1,5 +1,6 @@
 """The status, concepts and kind of cTAKES' `IdentifiedAnnotation`s."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
@@ -27,6 +28,7 @@ _KIND_OF_TYPE = {name: kind for kind, (name, _) in TYPE_OF.items()} | {types.MED
 _KIND_OF_ID = {number: kind for kind, (_, number) in TYPE_OF.items()}
 MENTION_TYPES = frozenset({*_KIND_OF_TYPE, types.ENTITY})
 CONCEPTS = "ontologyConceptArr"
+CUI = re.compile(r"\bC\d{7}\b")
 _status = lru_cache(maxsize=256)(Status)
 
 
@@ -85,7 +87,8 @@ def merge_concepts(concepts: Iterable[Concept]) -> tuple[Concept, ...]:
 
 
 def _concept(fs: FeatureStructure) -> Concept:
-    cui, tui = getattr(fs, "cui", None) or "", getattr(fs, "tui", None)
-    code = getattr(fs, "code", None) or ""
+    cui, tui, code = getattr(fs, "cui", None), getattr(fs, "tui", None), getattr(fs, "code", None) or ""
+    if cui is None and CUI.fullmatch(code):  # YTEX's concepts have only a code
+        cui = code
     scheme, name = getattr(fs, "codingScheme", None) or "", getattr(fs, "preferredText", None) or ""
-    return Concept(cui, code if code != cui else "", scheme, name, (tui,) if tui else ())
+    return Concept(cui or "", code if code != cui else "", scheme, name, (tui,) if tui else ())

@@ -33,7 +33,9 @@ def splice(document: Document, packages: Iterable[str], changed: Collection[Feat
     writer = Writer(source, packages)
     known = document.places
     fresh = reachable([*changed, *(fs for structures in added.values() for fs in structures)], skip=document.loaded)
-    new = {fs.xmiID: writer.structure(fs) for fs in fresh if fs.xmiID is not None and fs.xmiID not in known}
+    # What refers to a structure that changed its type still holds the old object, under the same id.
+    current = {fs.xmiID: fs for fs in (*fresh, *changed)}
+    new = {key: writer.structure(fs) for key, fs in current.items() if key is not None and key not in known}
     new |= {sofa.xmiID: _sofa(document, writer, sofa) for sofa in sofas if sofa.xmiID not in known}
     replaced = {known[sofa.xmiID]: _sofa(document, writer, sofa) for sofa in sofas if sofa.xmiID in known}
     replaced |= {known[fs.xmiID]: _rewrite(document, writer, fs) for fs in changed if fs.xmiID in known}

@@ -1,0 +1,84 @@
+"""Real output of both tools, through the real annotators."""
+
+import io
+
+import cassis
+import pytest
+from xmi_support import assert_lossless
+
+from cas_annotators import Pipeline, Settings, load_note, read_note
+
+
+@pytest.fixture(scope="module")
+def pipeline():
+    return Pipeline(Settings(view=True))
+
+
+@pytest.fixture(scope="module")
+def enriched(shared, pipeline):
+    """Each file's result."""
+    folders = ("notes/ctakes", "notes/clamp", "xmi/ctakes", "xmi/clamp")
+    paths = [path for folder in folders for path in sorted((shared / "data" / folder).glob("*.xmi"))]
+    return {path: pipeline.enrich(path.read_bytes()) for path in paths}
+
+
+def descriptors(path):
+    return ("clamp",) if path.parent.name == "clamp" else ("ctakes-6.0.0", "ctakes-4.0.0")
+
+
+def test_most_files_gain_something(enriched):
+    assert len(enriched) > 100
+    assert sum(result.readings > 0 for result in enriched.values()) > 30
+    assert sum(result.chains > 0 for result in enriched.values()) > 100
+
+
+def test_nothing_is_lost(enriched):
+    for path, result in enriched.items():
+        assert_lossless(path.read_bytes(), result.data)
+
+
+def test_a_second_run_changes_no_byte(enriched, pipeline):
+    assert [path.name for path, result in enriched.items() if pipeline.enrich(result.data) != result] == []
+
+
+def test_no_mention_is_in_two_chains(enriched):
+    for path, result in enriched.items():
+        chains = load_note(result.data).chains
+        mentions = [member.mention for chain in chains for member in chain.members]
+        assert sum(not chain.upstream for chain in chains) == result.chains, path.name
+        assert len({mention.key or (mention.begin, mention.end) for mention in mentions}) == len(mentions), path.name
+
+
+def test_java_loads_the_output_whenever_it_loads_the_input(enriched, java, descriptor, tmp_path):
+    jobs = []
+    for number, (path, result) in enumerate(enriched.items()):
+        (output := tmp_path / f"{number}.xmi").write_bytes(result.data)
+        for name in descriptors(path):
+            jobs += [(path, "", descriptor(name)), (output, "", descriptor(name))]
+    answers = java(jobs)
+    loaded = [
+        (job, after)
+        for job, before, after in zip(jobs[::2], answers[::2], answers[1::2], strict=True)
+        if before is not None
+    ]
+    assert len(loaded) > 120
+    assert [job for job, after in loaded if after is None] == []
+    assert all(len(after) == enriched[job[0]].readings for job, after in loaded)
+
+
+def test_cassis_loads_the_output_whenever_it_loads_the_input(enriched, stock):
+    def load(data, path):
+        try:
+            return cassis.load_cas_from_xmi(io.BytesIO(data), stock(descriptors(path)[0]))
+        except (cassis.typesystem.TypeNotFoundError, TypeError):
+            return None
+
+    loaded = 0
+    for path, result in enriched.items():
+        if cas := load(result.data, path):
+            loaded += 1
+            if loaded % 5 == 0:
+                assert read_note(cas) == load_note(result.data), path.name
+        else:
+            assert load(path.read_bytes(), path) is None, path.name
+    assert loaded > 100
