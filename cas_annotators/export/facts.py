@@ -21,6 +21,7 @@ _ALIKE = (
 _NO_PROCEDURE = (Kind.DRUG, Kind.LAB, Kind.OTHER)
 _PRECEDENCE = (Kind.DRUG, *Kind)
 _BETWEEN_ITEMS = re.compile(r"(?:[\s,/&]|\b(?:and|or|nor)\b)++", re.IGNORECASE)
+_LEADING = 3  # a status prefix may itself be marked, in up to two pieces, before what it is about
 _MOST_OVERLAPPING = 300  # above the readings of one expression; it keeps the time linear
 
 
@@ -100,12 +101,12 @@ class FactCounter:
         for entry in crowded:
             entry.give_way(Reason.REPLACED, self._replacements(text, entry))
         for entry in (entry for entry in crowded if not entry.reason):
-            entry.give_way(Reason.WRAPPER, self._contents(text, entry))
+            self._unwrap(text, entry)
         for entry in (entry for entry in crowded if not entry.reason):
             entry.give_way(Reason.NESTED, self._fuller(text, entry))
         for entry in entries:
             entry.successors = list(_final(entry))
-        for entry in crowded:
+        for entry in (entry for entry in crowded if not entry.reason):
             self._place(text, entry)
 
     def _merge(self, text: str, same: list[Entry]) -> None:
@@ -136,18 +137,22 @@ class FactCounter:
         inside = [e for e in _inner(entry) if not any(self._covers(text, reading, e) for reading in readings)]
         return readings + inside
 
-    def _contents(self, text: str, entry: Entry) -> list[Entry]:
-        """The facts in a mention that adds none: "nausea and vomiting", "history of gout", "his lisinopril"."""
+    def _unwrap(self, text: str, entry: Entry) -> None:
+        """Give way to the facts inside, if it adds none: "nausea and vomiting", "history of gout", "his lisinopril"."""
         inner = _inner(entry) if entry.origin is Origin.UPSTREAM else []
         if not inner or not all(_may_stand_for(each, entry) for each in inner):
-            return []
+            return
         if all(_is_drug_in(entry, each) for each in inner) and self._kinds.guess(entry.words(text)) in _NO_PROCEDURE:
-            return inner
-        before = " ".join(text[entry.mention.begin : inner[0].mention.begin].lower().split())
-        gaps = (text[one.mention.end : other.mention.begin] for one, other in pairwise(inner))
+            entry.give_way(Reason.WRAPPER, inner)
+            return
+        leads = [" ".join(text[entry.mention.begin : each.mention.begin].lower().split()) for each in inner[:_LEADING]]
+        first = max((n for n, lead in enumerate(leads) if not lead or lead in self._prefixes), default=len(inner))
+        items = inner[first:]
+        gaps = (text[one.mention.end : other.mention.begin] for one, other in pairwise(items))
         is_list = all(gap.strip() and _BETWEEN_ITEMS.fullmatch(gap) for gap in gaps)
-        fills = inner[-1].mention.end == entry.mention.end and (not before or before in self._prefixes)
-        return inner if is_list and fills else []
+        if items and is_list and items[-1].mention.end == entry.mention.end:
+            for each in (entry, *inner[:first]):
+                each.give_way(Reason.WRAPPER, items)
 
     def _fuller(self, text: str, entry: Entry) -> list[Entry]:
         """The mentions that say the same and more: "chest pain" for its "pain"."""
@@ -173,12 +178,13 @@ class FactCounter:
         return all(self._determiners.issuperset(gap.lower().split()) for gap in gaps)
 
     def _place(self, text: str, entry: Entry) -> None:
-        """Name the expression that a mention stands in, and the smallest row that holds it."""
-        expressions = (e.expression for e in entry.near if e.origin is Origin.ELLIPSIS and e.expression)
-        entry.expression = entry.expression or next((span for span in expressions if holds(span, entry.span)), None)
-        if not entry.reason:
-            outer = (e for e in entry.counted_near() if self._covers(text, e, entry))
-            entry.within = min((e for e in outer if not self._covers(text, entry, e)), key=_length, default=None)
+        """Name the smallest row that holds it and, for a complete member that upstream marked, its expression."""
+        outer = [e for e in entry.counted_near() if self._covers(text, e, entry) and not self._covers(text, entry, e)]
+        entry.within = min(outer, key=_length, default=None)
+        if entry.origin is Origin.UPSTREAM and all(e.origin is not Origin.ELLIPSIS for e in outer):
+            siblings = (e for e in entry.near if e.origin is Origin.ELLIPSIS and _alike(e, entry))
+            spans = (e.expression for e in siblings if e.expression and holds(e.expression, entry.span))
+            entry.expression = next(spans, None)
 
 
 def _find_neighbours(entries: Sequence[Entry]) -> None:

@@ -61,5 +61,6 @@ def expressions(rows: Sequence[Row]) -> list[list[Row]]:
 def _expression_ends(rows: Sequence[Row]) -> dict[int, list[Row]]:
     ends: dict[int, list[Row]] = {}
     for group in expressions(rows):
-        ends.setdefault(max(row["end"] for row in group), []).extend(group)
+        readings = (row for row in group if row["origin"] == Origin.ELLIPSIS)
+        ends.setdefault(max(row["end"] for row in group), []).extend(readings)
     return ends

@@ -37,7 +37,7 @@ class Omop:
         return list(csv_lines((n, note_id, *self._cells(row, document.text)) for n, row in enumerate(rows, first)))
 
     def _cells(self, row: Row, text: str) -> tuple[object, ...]:
-        doubts = row["negated"], row["uncertain"], row["conditional"], row["generic"], row["subject"] != "patient"
+        doubts = row["negated"], row["uncertain"], row["conditional"], row["subject"] != "patient"
         return (
             None,
             inert(_snippet(text, row["begin"], row["end"]))[:_SHORT],

@@ -14,11 +14,11 @@ from cas_annotators.batch.files import write_whole
 from cas_annotators.batch.walk import SUFFIXES, Found, walk
 from cas_annotators.errors import InputError
 from cas_annotators.export.brat import Brat
-from cas_annotators.export.report import Report
 from cas_annotators.export.note_ids import NoteIds
 from cas_annotators.export.omop import Omop
 from cas_annotators.export.output import OPEN, Folder, Names, Writer, encode, narrower
 from cas_annotators.export.reading import Document, Options, read_all
+from cas_annotators.export.report import Report
 from cas_annotators.export.tables import Csv, JsonLines, Table
 
 _FOLDER_FORMATS = {"brat": Brat, "html": Report}
