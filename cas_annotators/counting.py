@@ -12,7 +12,11 @@ from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span
 
 _LONGEST_MENTION = 400
 _WORD = re.compile(r"[^\W_]+|\+")
-_DETERMINER = re.compile(r"\A\s*(?:an?|the|his|her|their|its|your|my|any|some|this|these|those)\s+", re.IGNORECASE)
+# "a" is a determiner only where a phrase starts: not in "vitamin A deficiency".
+_DETERMINER = re.compile(
+    r"\b(?:an|the|his|her|their|its|your|my|any|some|this|these|those)\s+|(?:\A|\b(of|in|on|at|to|for|with))\s*\ba\s+",
+    re.IGNORECASE,
+)
 _CONJUNCTION = re.compile(r"\b(?:and/or|and|or|nor|versus|vs|as\s+well\s+as)\b|[,/&]", re.IGNORECASE)
 _PREPOSITION = re.compile(r"\b(?:of|for|in|on|at|to|with|from|after|during)\b", re.IGNORECASE)
 _TAIL = re.compile(rf"\W*(?:\Z|{_PREPOSITION.pattern})", re.IGNORECASE)
@@ -116,4 +120,4 @@ def _is_kept(conjunction: Span, reading: Reading) -> bool:
 
 
 def _words(phrase: str) -> tuple[str, ...]:
-    return tuple(singular(word) for word in _WORD.findall(_DETERMINER.sub("", phrase).lower()))
+    return tuple(singular(word) for word in _WORD.findall(_DETERMINER.sub(r"\1 ", phrase).lower()))

@@ -82,4 +82,4 @@ def _token() -> re.Pattern[str]:
     affixes = sorted(Knowledge().words("ctakes_hyphens"))
     prefix = "|".join(affix[:-1] for affix in affixes if affix.endswith("-"))
     suffix = "|".join(affix[1:] for affix in affixes if affix.startswith("-"))
-    return re.compile(rf"(?:(?:{prefix})-)?[^\W_]+(?:-(?:{suffix})\b)*|'s(?!\S)|\S", re.IGNORECASE)
+    return re.compile(rf"(?:(?:{prefix})-)?[^\W_]+(?:-(?:{suffix})\b)*|(?:'s|\.\d)(?!\S)|\S", re.IGNORECASE)

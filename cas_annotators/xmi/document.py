@@ -62,7 +62,7 @@ class Document:
             self._index()
             self._open_sofas()
             self._read_members()
-        start_ids(self.cas, _first_free_id(self.places))
+        start_ids(self.cas, _first_free_id(set(self.places).union(*self.members.values())))
 
     @property
     def packages(self) -> set[str]:
@@ -211,10 +211,10 @@ class Document:
         return self._present(heads.values())
 
     def _present(self, references: Iterable[str]) -> list[int]:
-        return [key for key in map(int, references) if key and key in self.places]
+        return [key for key in map(int, references) if key and key in self.places and key not in self.texts]
 
 
-def _first_free_id(used: Iterable[int]) -> int:
+def _first_free_id(used: set[int]) -> int:
     """One past the highest id or, if that leaves no room below Java's limit, the start of the widest gap."""
     top = max(used, default=0)
     if top < _LAST_ID - _ROOM_FOR_IDS:

@@ -91,7 +91,8 @@ def _garbage(document: Document, removed: dict[int, set[int]], fresh: list[Featu
     if not removed:
         return set()
     seeds = [document.loaded[key] for keys in removed.values() for key in keys]
-    garbage = {fs.xmiID for fs in reachable(seeds)} & document.places.keys()
+    parts = [fs for fs in reachable(seeds) if not hasattr(fs, "sofa")]
+    garbage = {fs.xmiID for fs in (*seeds, *parts)} & document.places.keys()
     for sofa, members in document.members.items():
         garbage -= members - removed.get(sofa, set())
     garbage -= {fs.xmiID for fs in reachable(fresh)}

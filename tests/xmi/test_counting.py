@@ -4,6 +4,8 @@ import pytest
 from xmi_support import at, marked, xmi
 
 from cas_annotators import Pipeline, load_note
+from cas_annotators.counting import Upstream
+from cas_annotators.note import Kind, Mention, Reading
 
 pytestmark = pytest.mark.usefixtures("stand_ins")
 
@@ -23,6 +25,21 @@ def enriched(data):
 )
 def test_a_reading_that_upstream_marked_in_place_is_not_added(text, mention, added, clamp):
     assert [reading.text for reading in enriched(marked(text, mention, clamp=clamp)).readings] == added
+
+
+@pytest.mark.parametrize(
+    ("marked_words", "reading_words", "is_same"),
+    [
+        ("any itching of the skin", "itching of skin", True),
+        ("a pain in a leg", "Pain in legs", True),
+        ("vitamin A deficiency", "vitamin deficiency", False),
+        ("ER+ tumor", "ER tumor", False),
+    ],
+)
+def test_what_counts_as_the_same_words(marked_words, reading_words, is_same):
+    span = {"begin": 0, "end": len(marked_words), "kind": Kind.FINDING}
+    reading = Reading(**span, text=reading_words, fragments=(), expression=(0, 1), confidence=1, rule="")
+    assert Upstream(marked_words, [Mention(**span)]).unmarked([reading]) == ([] if is_same else [reading])
 
 
 @pytest.mark.parametrize("clamp", [False, True])
