@@ -106,9 +106,11 @@ def train_hypernyms(
 
 def _write(path: Path, content: str, like: Path) -> None:
     """The content quotes notes, so the file is no more widely readable than `like`."""
+    from cas_annotators.batch.access import access_of
+    from cas_annotators.batch.files import write_whole
+
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(like.stat().st_mode & 0o666 | 0o600)
-        path.write_text(content, "utf-8", newline="\n")
+        with write_whole(path, access_of(like)) as file:
+            file.write(content.encode())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

@@ -15,7 +15,8 @@ _SKIPPED = frozenset({"of", "and", "the", "with", "to", "in", "for", "'s", "/"})
 
 def defined(document: Document, resources: Resources) -> dict[str, Words]:
     """The abbreviations that the note defines, as "deep brain stimulator (DBS)" or "DBS (deep brain stimulator)"."""
-    words, senses = document.words, {}
+    words = document.words
+    senses: dict[str, Words] = {}
     for position in [position for position, word in enumerate(words[:-2]) if word == "(" and position]:
         if words[position + 2] == ")" and _is_short(document, position + 1):
             short = words[position + 1]

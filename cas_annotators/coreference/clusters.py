@@ -58,9 +58,13 @@ class Clusters:
     def _agree(self, a: _Cluster, b: _Cluster) -> bool:
         if any(a.facts[name] != b.facts[name] for name in a.facts.keys() & b.facts.keys()):
             return False
+        return not self.clash(a, b)
+
+    def clash(self, a: Item | _Cluster, b: Item | _Cluster) -> bool:
+        """Whether two have opposite traits, or lie in different parts of the body."""
         if a.traits and b.traits and self._opposed(a.traits, b.traits):
-            return False
-        return not (a.parts and b.parts) or (self._near(a.parts, b.parts) and self._near(b.parts, a.parts))
+            return True
+        return bool(a.parts and b.parts) and not (self._near(a.parts, b.parts) and self._near(b.parts, a.parts))
 
     def _opposed(self, a: frozenset[str], b: frozenset[str]) -> bool:
         """An "acute on chronic" may join another, but neither an "acute" nor a "chronic"."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import combinations, islice, pairwise
 
 from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.context import Concept, Setting
@@ -11,7 +11,8 @@ from cas_annotators.coreference.pronouns import is_plural
 
 # How many earlier mentions of the same key a mention is compared with. This keeps the time linear.
 _LOOK_BACK = 12
-_MOST_VARIANTS = 48
+_MOST_VARIANTS = 24
+_COPIED = 5  # words after a mention
 _NEAR = 2  # sentences
 _ARTICLES = frozenset({"a", "an", "the", "his", "her", "this"})
 
@@ -35,7 +36,7 @@ class ConceptLinker:
         """Link the concepts, which are in text order."""
         named = [concept for concept in concepts if concept.parse.rest and not concept.meaning.general]
         by_head, by_meaning, by_concept = (_groups(named, keys) for keys in (_head, _meaning, _concepts))
-        self._contested = {concept for group in by_head for concept in _find_contested(group)}
+        self._contested = {concept for group in by_head for concept in self._find_contested(group)}
         passes: tuple[tuple[str, list[list[Concept]], Test], ...] = (
             ("same-words", by_meaning, self._has_same_words),
             ("defined-abbreviation", by_meaning, self._is_defined),
@@ -47,6 +48,16 @@ class ConceptLinker:
         for rule, groups, test in passes:
             for group in groups:
                 self._run(group, rule, test)
+        for earlier, later in pairwise(concepts):
+            if rule := self._equates(earlier, later):
+                self._clusters.link(earlier.item, later.item, rule)
+
+    def _equates(self, earlier: Concept, later: Concept) -> str:
+        """The rule by which the text equates neighbours: "Zetia (ezetimibe)", "the mass is a lipoma"."""
+        gap = self._document.gap(earlier.item, later.item, 1)
+        if gap == "(" and self._document.next(later.item) == ")" and later.item.type is not Type.PROBLEM:
+            return "alias"
+        return "predicate" if gap in ("is", "was") and later.item.words[0] in ("a", "an") else ""
 
     def _run(self, group: Sequence[Concept], rule: str, test: Test) -> None:
         for position, later in enumerate(group):
@@ -54,6 +65,23 @@ class ConceptLinker:
                 earlier = reversed(group[max(0, position - _LOOK_BACK) : position])
                 fitting = (each.item for each in earlier if test(each, later) and self._may(each, later))
                 self._clusters.link_first(later.item, fitting, rule)
+
+    def _find_contested(self, group: Sequence[Concept]) -> Iterator[Concept]:
+        """Those that could be short for two different things: "knee pain", in a note with a left and a right one."""
+        variants = {concept.meaning.said: concept for concept in group}
+        contested = set()
+        for said in variants if len(variants) > 2 else ():
+            fuller = [variants[other] for other in islice(variants, _MOST_VARIANTS) if said < other]
+            if any(self._differ(*pair, in_any_word=len(said) == 1) for pair in combinations(fuller, 2)):
+                contested.add(said)
+        return (concept for concept in group if concept.meaning.said in contested)
+
+    def _differ(self, one: Concept, other: Concept, *, in_any_word: bool) -> bool:
+        """A single word is short for too much to be trusted; a longer name only for two sides, sites or levels."""
+        a, b = one.meaning, other.meaning
+        if in_any_word:
+            return not (a.said <= b.said or b.said <= a.said)
+        return bool(a.labels and b.labels and a.labels != b.labels) or self._clusters.clash(one.item, other.item)
 
     # The tests of the passes.
 
@@ -103,7 +131,8 @@ class ConceptLinker:
         return (
             few <= many
             and short.parse.locations <= long.parse.locations
-            and (not short.parse.parts or bool(long.parse.parts))
+            and (not short.item.parts or bool(long.item.parts))
+            and short.parse.parts - short.item.parts <= long.parse.parts
             and (many - few).isdisjoint(self._parser.modifiers["distinct"])
             and not (short.meaning.vague and is_plural(short.item) != is_plural(long.item))
             and not short.negated  # "no pain" and "no calf pain" deny different things
@@ -142,6 +171,8 @@ class ConceptLinker:
     def _may_be_one_test(self, earlier: Concept, later: Concept) -> bool:
         """A test that is named again has often been done again."""
         measurements = self._cues["measurement"]
+        if self._is_repeated_text(earlier, later):
+            return True
         if later.value:
             return bool(earlier.value)  # the clusters compare the two
         if later.parse.head in measurements or later.meaning.name in measurements:
@@ -152,6 +183,11 @@ class ConceptLinker:
             return False
         introduced = later.item.words[0] in ("a", "an") and earlier.item.section == later.item.section
         return not (introduced and self._was_done(earlier))
+
+    def _is_repeated_text(self, earlier: Concept, later: Concept) -> bool:
+        """A summary at the top of a note often copies a sentence of its body."""
+        one, other = (self._document.words[c.item.first : c.item.stop + _COPIED] for c in (earlier, later))
+        return one == other and earlier.item.section == later.item.section == "story"
 
     def _was_done(self, test: Concept) -> bool:
         after = self._document.after(test.item, 6)
@@ -165,16 +201,6 @@ def _groups(concepts: Iterable[Concept], keys: Keys) -> list[list[Concept]]:
         for key in keys(concept):
             groups[concept.item.type, key].append(concept)
     return [group for group in groups.values() if len(group) > 1]
-
-
-def _find_contested(group: Sequence[Concept]) -> Iterator[Concept]:
-    """Those that could be short for two different things: "knee pain", in a note with a left and a right one."""
-    variants = dict.fromkeys(concept.meaning.said for concept in group)
-    if len(variants) > 2:
-        for said in variants:
-            fuller = [other for other in islice(variants, _MOST_VARIANTS) if said < other]
-            variants[said] = any(not (a <= b or b <= a) for a in fuller for b in fuller)
-    return (concept for concept in group if variants[concept.meaning.said])
 
 
 def _meaning(concept: Concept) -> Iterable[Hashable]:

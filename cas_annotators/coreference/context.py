@@ -50,7 +50,7 @@ class Concept:
         if following and self._takes_object(following):
             self.meaning = read((*item.words, "of", *following.words), item.type, setting.senses)
         self.parse = self.meaning.parse
-        item.traits, item.parts = self.meaning.traits, self.parse.parts
+        item.traits, item.parts = self.meaning.traits, self.meaning.sites
 
     def _takes_object(self, following: Item) -> bool:
         """A bare "repair" says too little without the "of the hernia" that follows it."""

@@ -146,6 +146,8 @@ class ConceptFinder:
         if extended and (found := self._head_type(self._last_word(item))):
             return found
         phrase, upstream = " ".join(item.words), item.mention.kind
+        if upstream in (Kind.DISORDER, Kind.TEST, Kind.TREATMENT, Kind.LAB):
+            return item.type
         if upstream in (Kind.DRUG, Kind.FINDING) and self._is_measured(item, phrase):
             return Type.TEST
         kind = TYPES.get(self._resources.kind(phrase, upstream))
@@ -164,7 +166,7 @@ class ConceptFinder:
         return next(site, item.stop) - 1
 
     def _general(self) -> Iterator[Item]:
-        """ "The procedure", "this study"."""
+        """Those such as "the procedure" and "this study" that upstream left unmarked."""
         words, general = self._words, self._resources.meanings.general
         for first in [position for position, word in enumerate(words[:-1]) if word in _DEFINITE]:
             if listed := general.get((singular(words[first + 1]),)):

@@ -55,13 +55,13 @@ class PeopleFinder:
                     yield found
 
     def _titled(self, title: int) -> Span | None:
-        """ "Dr. Ann Lee". In capitals, "MS" and "MR" are titles only with their full stop."""
+        """As in "Dr. Ann Lee". In capitals, "MS" and "MR" are titles only with their full stop."""
         words = self._words
         stopped = words[title + 1 : title + 2] == ["."]
         if self._document.spelling(title).isupper() and not (stopped and self._is_capitals(title + 2)):
             return None
         start = stop = title + 1 + stopped
-        while stop - start <= _LONGEST_NAME and self._is_name(stop, first=stop == start):
+        while stop - start <= _LONGEST_NAME and self._is_name(stop, first=stop == start) and self._same_line(stop):
             stop += 1
             initial = len(words[stop - 1]) == 1 and stop - 1 > start and words[stop : stop + 1] == ["."]
             if initial and self._is_name(stop + 1):
@@ -69,7 +69,7 @@ class PeopleFinder:
         return (title, stop) if stop > start else None
 
     def _signed(self, degree: int) -> Span | None:
-        """ "Ann Lee, MD"."""
+        """As in "Ann Lee, MD"."""
         start = stop = degree - (degree > 0 and self._words[degree - 1] == ",")
         while stop - start <= _LONGEST_NAME and start > 0 and self._is_name(start - 1) and self._same_line(start):
             start -= 1
@@ -91,11 +91,11 @@ class PeopleFinder:
         if first:
             return len(word) == 1 or word not in self._cues.function_words
         plain = word not in self._cues.function_words and word not in PRONOUNS and word not in self._persons.titles
-        return plain and position not in self._document.headings and self._same_line(position)
+        return plain and position not in self._document.headings
 
     def _same_line(self, position: int) -> bool:
         document = self._document
-        return document.text[document.ends[position - 1] : document.begins[position]] in (" ", "-", "")
+        return document.text[document.ends[position - 1] : document.begins[position]] in (" ", "  ", "-", "")
 
     def _roles(self) -> Iterator[Span]:
         """From the right, so that "baby boy" and "the cardiology team" are found whole."""

@@ -22,6 +22,7 @@ class Meaning:
     said: frozenset[str]  # its remaining words, body parts and locations
     name: str  # its remaining words, as the lists spell a term
     traits: frozenset[str]  # its words that have an opposite
+    sites: frozenset[str]  # its body parts, but for tissues that are found all over
     labels: frozenset[str]  # "l4", "type 2"
     general: str  # the class of a general mention, or ""
     another: bool  # "a repeat CT", "other tumors"
@@ -53,11 +54,14 @@ class Meanings:
         said = parse.parts.union(parse.rest, parse.locations)
         general_type, general = self.general.get(parse.rest, ("", ""))
         bare = not (parse.parts or parse.locations or parse.modifiers - _STILL_GENERAL)
+        # An exacerbation is acute, whatever the chronic disease.
+        modifiers = parse.modifiers - {"acute", "chronic"} if parse.head == "exacerbation" else parse.modifiers
         return Meaning(
             parse=parse,
             said=said,
             name=" ".join(parse.rest),
-            traits=frozenset(t for t in (*parse.locations, *parse.modifiers, *parse.rest) if t in parser.opposites),
+            traits=frozenset(t for t in (*parse.locations, *modifiers, *parse.rest) if t in parser.opposites),
+            sites=parse.parts - self._cues["tissue"],
             labels=frozenset(filter(is_label, parse.rest)),
             general=general if bare and (general_type == type_ or general == "operation") else "",
             another=not parse.modifiers.isdisjoint(parser.modifiers["another"]),

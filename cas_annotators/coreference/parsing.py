@@ -11,6 +11,8 @@ from cas_annotators.lexicon.words import singular
 
 _MOST_SENSES = 16  # combinations, for a mention with several ambiguous abbreviations
 _LEVEL = re.compile(r"[clts]\d\d?")
+_NOUNS = {"emic": "emia", "penic": "penia", "pneic": "pnea", "uric": "uria", "plegic": "plegia", "pathic": "pathy"}
+_ADJECTIVE = re.compile(rf"(?<=\w{{4}})(?:{'|'.join(_NOUNS)})$")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NUMBERED = frozenset({"type", "stage", "grade", "class", "factor"})
 _LETTERED = frozenset({"hepatitis", "vitamin", "influenza", "group", "hemophilia"})
@@ -96,8 +98,10 @@ class Parser:
             field, term = listed or ("rest", piece[0])
             if term in self._cues.prepositions or term in ",(":
                 head = head or self._head(rest)
-            elif field != "rest" or self._is_content(term):
+            elif field != "rest":
                 found[field].append(term)
+            elif self._is_content(term):
+                rest.append(_ADJECTIVE.sub(lambda ending: _NOUNS[ending[0]], term))
         head = head or self._head(rest)
         if len(rest) > 1:
             rest = [word for word in rest if word == head or word not in self.modifiers["tail"]]

@@ -27,7 +27,7 @@ def refers(document: Document, cues: Cues, pronoun: Item) -> bool:
         )
     if word == "it":
         predicate = next((w for w in after if w not in _BE and w not in ("not", ",", "also", "then", "therefore")), "")
-        if predicate.endswith("ly") or predicate == "very":
+        if (predicate.endswith("ly") or predicate == "very") and predicate not in cues["impersonal"]:
             predicate = "".join(after[after.index(predicate) + 1 :][:1]) or predicate
         return predicate not in cues["impersonal"] and not (following in _BE and "that" in after[1:4])
     if word in ("this", "these", "those"):

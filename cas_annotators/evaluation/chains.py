@@ -73,8 +73,9 @@ class Evaluation:
             self.tallies[group].add(*([entity for entity in side if entity] for side in within))
 
     def report(self) -> dict[str, dict[str, dict[str, object]]]:
-        """For each scale and group of types: each metric's precision, recall and F1, and the mean of the F1s."""
-        return {scale: {group: _figures(tally, scale) for group, tally in self.tallies.items()} for scale in SCALES}
+        """For each scale and each type that occurs: each metric's precision, recall and F1, and the mean F1."""
+        occurring = {group: tally for group, tally in self.tallies.items() if tally.score("bcub").recall}
+        return {scale: {group: _figures(tally, scale) for group, tally in occurring.items()} for scale in SCALES}
 
 
 def _figures(tally: Tally, scale: str) -> dict[str, object]:

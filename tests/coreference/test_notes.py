@@ -1,0 +1,148 @@
+"""From what cTAKES or CLAMP marked: nests, people that we find, readings and stored chains."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from coreference_support import parse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cas_annotators.coreference.resolver import CoreferenceResolver
+from cas_annotators.note import Chain, Concept, Kind, Member, Mention, Note, Reading
+
+METHODS = ("default", "jindal-roth")
+
+
+def note_of(marked):
+    text, mentions, _ = parse(marked)
+    return Note(text=text, mentions=tuple(replace(mention, key=key) for key, mention in enumerate(mentions)))
+
+
+def chains_of(note, method="default"):
+    return [
+        [getattr(member.mention, "text", note.text[member.begin : member.end]) for member in chain.members]
+        for chain in CoreferenceResolver(method=method).resolve(note)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("marked", "chains"),
+    [
+        (
+            "There is a small left [[pleural]A [[effusion]P]F]P. The [effusion]P was tapped.",
+            [["a small left pleural effusion", "The effusion"]],
+        ),
+        ("Left [effusion]P is small. Right [effusion]P is large.", []),
+        ("[Pain]F in the left knee began. [Pain]F in the right knee too.", []),
+        ("Has [pain]F in the knee. Knee [pain]F is worse.", [["pain in the knee", "Knee pain"]]),
+        ("[Stent]O placement was done. A [stent]O is in. [Stent]O placement went well.", [["Stent placement"] * 2]),
+        ("He has [cancer]P. Return to the [cancer]P center.", []),
+        ("[History]F was taken. The [history]F is long.", []),
+        ("[DIAGNOSIS]F: [Gout]P.\n[PAIN]F: none\nHas [pain]F.", []),
+        ("Has [gout]P.\nKeywords:\n[gout]P, toe", []),
+        ("[Potassium]D was low. [Potassium]D 20 mEq daily.", []),
+        ("An [appendectomy]O was done. The procedure was short.", [["An appendectomy", "The procedure"]]),
+        ("A [CT]O was done. It showed a [cyst]P, which is small.", [["A CT", "It"], ["a cyst", "which"]]),
+        ("Has [gout]P. This morning was fine.", []),
+        (
+            "The patient is a pleasant 61-year-old man who fell. He hurt his arm.",
+            [["The patient", "a pleasant 61-year-old man", "who", "He", "his"]],
+        ),
+        ("Ann Roe is a 9-year-old. Ann reads.", [["Ann Roe", "a 9-year-old", "Ann"]]),
+        ("Seen by the surgeon, Dr. Ann B. Lee, today. Dr. Lee left.", [["the surgeon", "Dr. Ann B. Lee", "Dr. Lee"]]),
+        ("I saw it.\nSincerely,\nAnn Lee, M.D.", [["I", "Ann Lee, M.D"]]),
+        ("Urology was consulted. Cleared by Urology.", [["Urology", "Urology"]]),
+        ("Anesthesia was induced. Anesthesia was reversed.", []),
+        ("Family history is blank. Family planning was discussed.", []),
+        ("Axis I is deferred. Type I is likely. US was done. US was clear. HER-2 is high. HER-2 was checked.", []),
+        ("", []),
+    ],
+)
+def test_finds_whole_phrases_and_people(marked, chains):
+    assert chains_of(note_of(marked)) == chains
+
+
+def test_a_member_keeps_the_widest_upstream_mention_of_its_nest():
+    note = note_of("A [[pleural]A [effusion]P]P grew. The [effusion]P was tapped.")
+    (chain,) = CoreferenceResolver().resolve(note)
+    assert [note.text[m.mention.begin : m.mention.end] for m in chain.members] == ["pleural effusion", "effusion"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_upstream_concept_is_an_equivalence_class(method):
+    note = note_of("He has [Pott disease]P. We treat the [tuberculous spondylitis]P.")
+    assert chains_of(note, method) == []
+    mapped = tuple(replace(mention, concepts=(Concept(cui="C0041330"),)) for mention in note.mentions)
+    assert chains_of(replace(note, mentions=mapped), method) == [["Pott disease", "the tuberculous spondylitis"]]
+
+
+def reading(text, *fragments):
+    span = {"begin": fragments[0][0], "end": fragments[-1][1], "expression": (4, 29)}
+    return Reading(**span, kind=Kind.DISORDER, text=text, fragments=fragments, confidence=1.0, rule="test")
+
+
+BREAST, OVARIAN = reading("breast cancer", (4, 10), (23, 29)), reading("ovarian cancer", (15, 29))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("opening", "readings"),
+    [
+        ("Has breast and [ovarian [cancer]P]P.", (BREAST,)),
+        ("Has breast and ovarian [cancer]P.", (BREAST, OVARIAN)),
+        ("Has [breast and ovarian cancer]P.", (BREAST, OVARIAN)),
+    ],
+)
+def test_a_reading_links_and_its_sibling_does_not(opening, readings, method):
+    note = note_of(f"{opening} The [breast cancer]P is early. The [ovarian cancer]P is late.")
+    assert chains_of(replace(note, readings=readings), method) == [
+        ["breast cancer", "The breast cancer"],
+        ["ovarian cancer", "The ovarian cancer"],
+    ]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_bare_mention_does_not_join_siblings(method):
+    note = replace(note_of("Has breast and ovarian cancer. The [cancer]P is early."), readings=(BREAST, OVARIAN))
+    assert not any({"breast cancer", "ovarian cancer"} <= set(chain) for chain in chains_of(note, method))
+
+
+def stored(*mentions):
+    return Chain(tuple(Member(mention.begin, mention.end, mention) for mention in mentions), upstream=True)
+
+
+def test_stored_chains_are_not_repeated():
+    note = note_of("Has [gout]P and [asthma]P. The [gout]P hurts. The [asthma]P is mild.")
+    assert chains_of(replace(note, chains=(stored(*note.mentions[::2]),))) == [["asthma", "The asthma"]]
+
+
+def test_two_stored_chains_are_not_bridged():
+    note = note_of("Has [gout]P. " * 6)
+    m = note.mentions
+    assert len(chains_of(note)) == 1
+    assert chains_of(replace(note, chains=(stored(m[1], m[2]), stored(m[3], m[4])))) == []
+
+
+WORDS = re.split(
+    " ",
+    "the a her his he she it that which this who I you they patient mother baby Dr. Mr. MD Lee is was no left right "
+    "pain CT CABG ( ) , . : ' 's - / of in and 3 1/2/2020 year old L4 type \n PLAN: procedure İ ² _ repeat showed",
+)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(words=st.lists(st.sampled_from(WORDS), max_size=40), data=st.data())
+def test_any_note_gives_ordered_chains_that_share_no_member(method, words, data):
+    text = " ".join(words)
+    offsets = st.integers(0, len(text))
+    spans = data.draw(st.lists(st.tuples(offsets, st.integers(0, 14), st.sampled_from(Kind)), max_size=15))
+    mentions = (
+        Mention(begin=begin, end=min(len(text), begin + size), kind=kind) for begin, size, kind in sorted(spans)
+    )
+    chains = CoreferenceResolver(method=method).resolve(Note(text=text, mentions=tuple(mentions)))
+    members = [(member.begin, member.end, member.mention.kind) for chain in chains for member in chain.members]
+    assert len(members) == len(set(members))
+    for chain in chains:
+        assert [bool(member.rule) for member in chain.members] == [False] + [True] * (len(chain.members) - 1)
+        assert [member.begin for member in chain.members] == sorted(member.begin for member in chain.members)
