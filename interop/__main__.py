@@ -34,4 +34,7 @@ def write(xmi: Source, output: Output) -> None:
     ctakes.write(xmi, output)
 
 
-app()
+try:
+    app()
+except ctakes.CtakesError as error:
+    raise SystemExit(f"error: {error}") from None

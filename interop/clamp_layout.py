@@ -7,8 +7,10 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
 
+from cassis import load_typesystem
 from lxml import etree
 
 XMI = "http://www.omg.org/XMI"
@@ -21,6 +23,17 @@ NAMESPACES = {
     "typesystem": "http:///edu/uth/clamp/nlp/typesystem.ecore",
 }
 Structure = tuple[str, dict[str, str]]  # "prefix:Type" and its features
+
+
+def descriptor() -> str:
+    """The type system of the files that `convert` makes."""
+    typesystem = load_typesystem(files("cas_annotators.typesystems").joinpath("clamp.xml").read_text("utf-8"))
+    sentence = typesystem.create_type("org.apache.ctakes.typesystem.type.textspan.Sentence")
+    typesystem.create_feature(sentence, "sentenceNumber", "uima.cas.Integer")
+    token = typesystem.create_type("org.apache.ctakes.typesystem.type.syntax.BaseToken")
+    typesystem.create_feature(token, "tokenNumber", "uima.cas.Integer")
+    typesystem.create_feature(token, "partOfSpeech", "uima.cas.String")
+    return str(typesystem.to_xml())
 
 
 def segmentation(ctakes: etree._Element) -> Iterator[Structure]:

@@ -14,6 +14,10 @@ DICTIONARY = EXAMPLES / "dictionary.bsv"
 RUNNER = "org.apache.ctakes.core.pipeline.PiperFileRunner"
 
 
+class CtakesError(Exception):
+    """cTAKES could not be fetched, or stopped with an error."""
+
+
 class Release(StrEnum):
     """A Maven module of this folder."""
 
@@ -34,7 +38,9 @@ def classpath(release: Release) -> str:
     listing = HERE / release / "target" / "classpath"
     poms = (HERE / "pom.xml", HERE / release / "pom.xml")
     if not listing.exists() or listing.stat().st_mtime < max(pom.stat().st_mtime for pom in poms):
-        subprocess.run(["mvn", "--batch-mode", "--quiet", "validate"], cwd=HERE, stdout=sys.stderr, check=True)
+        maven = subprocess.run(["mvn", "--batch-mode", "--quiet", "validate"], cwd=HERE, stdout=sys.stderr)
+        if maven.returncode:
+            raise CtakesError("Maven could not resolve cTAKES; its own messages are above")
     return listing.read_text("utf-8")
 
 
@@ -52,7 +58,11 @@ def run(
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copyfile(dictionary, Path(scratch) / "dictionary.bsv")  # where bsv-lookup.xml looks for it
         command = [*java, *pipeline, "-i", source.resolve(), *options]
-        subprocess.run(list(map(os.fspath, command)), cwd=scratch, stdout=sys.stderr, check=True)
+        process = subprocess.run(list(map(os.fspath, command)), cwd=scratch, stdout=sys.stderr)
+        for log in Path(scratch).glob("*.error.log"):  # where cTAKES puts its stack trace
+            sys.stderr.write(log.read_text("utf-8"))
+    if process.returncode:
+        raise CtakesError(f"cTAKES failed on {source}; its own messages are above")
 
 
 def annotate(texts: Path, output: Path, piper: Piper = Piper.CLINICAL, dictionary: Path = DICTIONARY) -> None:

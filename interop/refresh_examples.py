@@ -20,6 +20,7 @@ def main() -> None:
             kept = ctakes.EXAMPLES / "ctakes" / made.name.replace(".txt", "")
             kept.write_bytes(portable(made.read_bytes()))
             (ctakes.EXAMPLES / "clamp" / kept.name).write_bytes(clamp_layout.convert(kept))
+    (ctakes.EXAMPLES / "clamp-types.xml").write_text(clamp_layout.descriptor(), "utf-8")
 
 
 if __name__ == "__main__":
