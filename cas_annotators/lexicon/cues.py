@@ -70,7 +70,7 @@ class CueFinder:
                 closing = following in self._closing or not (following[0].isalnum() or following in ":'")
                 cue = Cue(tokens[start].start(), tokens[end - 1].end(), self._roles[*words[start:end]], gap, closing)
                 if not _LOOKS_BACK.isdisjoint(cue.roles):
-                    _choose_direction(cue, cues[-1] if cues and not gap else None)
+                    _choose_direction(cue, cues[-1] if cues and not gap else None, following)
                 cues.append(cue)
                 gap, resume = 0, end
             elif word not in self._determiners:
@@ -96,14 +96,15 @@ class CueFinder:
         return best
 
 
-def _choose_direction(cue: Cue, touching: Cue | None) -> None:
+def _choose_direction(cue: Cue, touching: Cue | None, following: str) -> None:
     """Keep the roles that fit: "denied" looks ahead in "denied fever" and back in "fever was denied"."""
     if "two-sided" in cue.roles or "predicate" in cue.roles:
         return
     both = next((pair for pair in _BOTH_WAYS if pair <= cue.roles), None)
     before = touching.roles if touching else frozenset()
     if both and cue.closing and before.isdisjoint(("subject", "and")):
-        if "is" in before or "verb" not in cue.roles:  # "denies at this time any fever" looks both ways
+        # "denies at this time any fever" and "has never in his life had gout" look both ways
+        if "be" in before or "uncertain" in both or not following.isalpha():
             cue.roles -= both - _LOOKS_BACK
     elif both or not (cue.closing or "is" in before):
         cue.roles -= _LOOKS_BACK
