@@ -10,8 +10,8 @@ from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vec
 from cas_annotators.cli.running import evaluate_notes, train_tagger
 from cas_annotators.errors import InputError
 
-# Rich tracebacks would print local variables, and with them note text.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Rich tracebacks would print local variables, and with them note text. Rich help would take three times as long.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(no_args_is_help=True, help="Build a model from your own text or labels.")
 evaluate = typer.Typer(no_args_is_help=True, help="Score a method against your own gold labels.")
 app.command()(enrich)
