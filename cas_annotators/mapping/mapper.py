@@ -123,4 +123,5 @@ def _named(concepts: list[Concept], keys: set[str]) -> tuple[Concept, ...]:
 
 
 def _is_one(concepts: tuple[Concept, ...]) -> bool:
-    return len({concept.code or concept.cui for concept in concepts}) == 1
+    """Whether all are one concept, or have one name, as when a table joins several terminologies."""
+    return len({key(words(concept.name)) for concept in concepts}) == 1

@@ -41,6 +41,8 @@ Common Cold = Cold
 Cold Sensation = Cold
 Myocardial Infarction
 Liver Injury
+Ascites
+ascites
 """
 
 
@@ -122,6 +124,10 @@ def test_finds_nothing_rather_than_something_wrong(dictionary, phrase):
 
 def test_a_term_listed_twice_has_both_concepts(dictionary):
     assert names(dictionary, "cold") == ["Common Cold", "Cold Sensation"]
+
+
+def test_concepts_of_one_name_do_not_tie(dictionary):
+    assert names(dictionary, "massive ascites") == [">Ascites", ">ascites"]
 
 
 def test_is_term_takes_no_synonym_and_no_broader_term(dictionary):
