@@ -80,7 +80,8 @@ def report_speed(data):
         long, short = [joined(ten) for ten in tens], [note for ten in tens for note in ten]
         for method in METHODS:
             resolver = CoreferenceResolver(method=method)
-            first = milliseconds(resolver, notes) / len(notes)
+            resolver.resolve(notes[-1])  # loads the lists
+            first = milliseconds(resolver, notes[:-1]) / len(notes[:-1])
             whole, apart = (min(milliseconds(resolver, each) for _ in range(3)) for each in (long, short))
             print(f"{tool:8}{method:13}{first:<11.1f}{whole / apart:.2f}")
 

@@ -15,6 +15,7 @@ _DEFINITE = frozenset({"the", "this", "that", "these", "those", "his", "her"})
 _SITE_PREPOSITIONS = frozenset({"of", "in", "on", "to", "over", "at", "within", "around"})
 _NUMBERED = frozenset({"type", "stage", "grade"})
 _DOSE_UNITS = frozenset({"mg", "meq", "mcg", "g", "gram", "grams", "units"})
+_UNITS = _DOSE_UNITS | {"cm", "mm", "ml", "cc"}
 
 
 class ConceptFinder:
@@ -80,6 +81,7 @@ class ConceptFinder:
         words = self._words
         if stop < high and singular(words[stop]) in self._cues["container"]:
             return True
+        first += stop - first > 1 and words[first] in self._cues.determiners
         if stop - first == 1 and (words[first] in self._cues.boundaries or len(words[first]) == 1):
             return not (self._document.spelling(first).isupper() and words[first] in self._resources.parser.senses)
         return " ".join(map(singular, words[first:stop])) in self._cues["no concept"]
@@ -100,6 +102,8 @@ class ConceptFinder:
 
     def _phrase_start(self, first: int, low: int) -> int:
         words, start = self._words, first
+        if words[first] in self._cues.determiners:
+            return first
         while start > max(low, first - _MOST_MODIFIERS) and self._is_modifier(start - 1, low):
             start -= 1
         if start - 2 >= low and words[start - 1] == "of" and words[start - 2] == "exacerbation":
@@ -121,7 +125,9 @@ class ConceptFinder:
             return True
         if word.endswith(("ed", "ing")):  # a verb, unless it stands where only an adjective can
             return previous in self._cues.determiners or previous in ("of", "with", "left", "right")
-        return word not in ("patient", "she", "he") and not word.endswith("ly")
+        if word in _UNITS or (word,) in self._resources.persons.roles.values:
+            return False
+        return not word.endswith("ly") and singular(word) == word  # "manages" is a verb
 
     def _site_end(self, stop: int, high: int) -> int:
         """Pass a phrase that says where: "pain in the left knee"."""

@@ -12,6 +12,9 @@ from cas_annotators.coreference.parsing import Parse, Parser
 from cas_annotators.coreference.pronouns import is_plural, refers
 from cas_annotators.coreference.resources import Resources
 
+_PROPER = "proper-mention"
+_Group = list[tuple[Parse, Item]]
+
 
 def link(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
     """Link the items, which are in text order."""
@@ -47,18 +50,40 @@ def _matched(parse: Parse, rest: Words, parser: Parser) -> Parse:
 
 
 def _link_proper(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
-    """Test all pairs of a type. Mentions with one representation are tested once, and only against a substring."""
+    """Link all pairs of a type that match, without testing all: only those whose words meet the fourth condition."""
     index: dict[tuple[Type, Words], dict[Parse, Item]] = defaultdict(dict)
     for item in items:
         for parse in representations(document, item, resources):
             if parse.rest:
-                clusters.link(index[item.type, parse.rest].setdefault(parse, item), item, "proper-mention")
+                clusters.link(index[item.type, parse.rest].setdefault(parse, item), item, _PROPER)
+    groups = {key: _link_equal(parses, resources, clusters) for key, parses in index.items()}
     for (type_, rest), parses in index.items():
         substrings = dict.fromkeys(rest[i:j] for i in range(len(rest)) for j in range(i + 1, len(rest) + 1))
-        for other, earlier in (pair for words in substrings for pair in index.get((type_, words), {}).items()):
+        for group in (group for words in substrings if words != rest for group in groups.get((type_, words), ())):
             for parse, item in parses.items():
-                if matches(parse, other, resources):
-                    clusters.link(earlier, item, "proper-mention")
+                _join(parse, item, group, resources, clusters)
+
+
+def _link_equal(parses: dict[Parse, Item], resources: Resources, clusters: Clusters) -> list[_Group]:
+    """Link mentions with the same remaining words, and return them by cluster."""
+    groups: list[_Group] = []
+    for parse, item in parses.items():
+        apart: list[_Group] = []
+        joined = [[(parse, item)]]
+        for group in groups:
+            (joined if _join(parse, item, group, resources, clusters) else apart).append(group)
+        largest, *others = sorted(joined, key=len, reverse=True)
+        largest += (member for group in others for member in group)
+        groups = [*apart, largest]
+    return groups
+
+
+def _join(parse: Parse, item: Item, group: _Group, resources: Resources, clusters: Clusters) -> bool:
+    """One match is enough, as the group is in one cluster."""
+    linked = group[0][1]
+    if clusters.together(linked, item):
+        return True
+    return any(matches(parse, other, resources) for other, _ in group) and clusters.link(linked, item, _PROPER)
 
 
 def matches(one: Parse, other: Parse, resources: Resources) -> bool:

@@ -91,8 +91,13 @@ class PersonalPronounLinker:
             other = others[0] if self._has_turned_to(figure, others[0], earlier) else None
         if other:
             self._clusters.link(other.item, figure.item, "pronoun")
-        elif gender == self._people.gender or not others:
+        elif gender == self._people.gender or (not others and self._is_slip(figure, earlier)):
             self._people.join(PATIENT, figure, "patient")
+
+    def _is_slip(self, figure: Figure, earlier: Sequence[Figure]) -> bool:
+        """A "her" in a man's note may be a slip of dictation, but may also be someone whom we did not find."""
+        own = bool(earlier) and earlier[0] in self._patient and earlier[0].item.sentence == figure.item.sentence
+        return own and not earlier[0].person.pronoun and figure.item.words[0] in ("his", "her")
 
     def _could_be(self, figure: Figure, gender: str) -> bool:
         """Whether a mention is of one person other than the patient, who may have that gender."""

@@ -56,6 +56,11 @@ def chains_of(note, method="default"):
         ("Anesthesia was induced. Anesthesia was reversed.", []),
         ("Family history is blank. Family planning was discussed.", []),
         ("Axis I is deferred. Type I is likely. US was done. US was clear. HER-2 is high. HER-2 was checked.", []),
+        (
+            "This 70-year-old man is well. His daughter manages [his insulin]R, and she knows it well.",
+            [["This 70-year-old man", "His", "his"], ["daughter", "she"]],
+        ),
+        ("This 70-year-old man is well. Kim drove, and she waits.", []),
         ("", []),
     ],
 )
