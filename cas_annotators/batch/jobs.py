@@ -14,7 +14,7 @@ class Receipt(NamedTuple):
     """Shows later whether an output is still what its input would give. It holds no note text."""
 
     recipe: str
-    source: str  # with its links resolved
+    source: str  # absolute
     source_stamp: str
     target_stamp: str
     digest: str  # of the input's bytes and permissions, and of the output's bytes
@@ -62,4 +62,4 @@ def stamp(path: str | Path) -> str:
         status = os.stat(path)  # noqa: PTH116 (no Path is built for it)
     except OSError:
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"

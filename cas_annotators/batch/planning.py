@@ -3,6 +3,7 @@
 import filecmp
 import os
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from cas_annotators.batch import ledger
@@ -31,8 +32,8 @@ class Planner:
 
     def __init__(self, inputs: Sequence[Path], output: Path, book: ledger.Ledger, recipe: str) -> None:
         self._output, self._ledger, self._recipe = output, book, recipe
-        real = output.resolve()
-        self._inputs = {path for path in map(Path.resolve, inputs) if not real.is_relative_to(path)}
+        self._inputs = set(map(Path.resolve, inputs))
+        self._real_output = output.resolve()
 
     def plan(self, found: Found) -> Job | Answer:
         """A job for a worker, or the answer if none is needed."""
@@ -52,7 +53,8 @@ class Planner:
 
     def _refusal(self, source: Path, target: Path, receipt: Receipt | None) -> str:
         place = Path(os.path.realpath(target.parent), target.name)
-        if not self._inputs.isdisjoint((place, *place.parents)) or str(place) == os.path.realpath(source):
+        below_output = takewhile(lambda path: path != self._real_output, (place, *place.parents))
+        if not self._inputs.isdisjoint(below_output) or str(place) == os.path.realpath(source):
             return f"its output {target} would lie among the inputs, which are never overwritten"
         if receipt and stamp(target) and _is_rival(receipt.source, source):
             return f"{target} holds the output of {receipt.source}; delete it, or give -o another folder"
@@ -61,7 +63,7 @@ class Planner:
 
 def _is_untouched(receipt: Receipt, source: Path, target: Path) -> bool:
     stamps = receipt.source_stamp == stamp(source) and receipt.target_stamp == stamp(target)
-    return stamps and receipt.source == os.path.realpath(source)
+    return stamps and receipt.source == str(source.absolute())
 
 
 def _is_same(first: Path, second: Path) -> bool:
@@ -71,6 +73,6 @@ def _is_same(first: Path, second: Path) -> bool:
 def _is_rival(earlier: str, source: Path) -> bool:
     """Whether an earlier run's input is still there, and is neither `source` nor a copy of it."""
     try:
-        return earlier != os.path.realpath(source) and not filecmp.cmp(earlier, source, shallow=False)
+        return earlier != str(source.absolute()) and not filecmp.cmp(earlier, source, shallow=False)
     except OSError:
         return False

@@ -106,7 +106,7 @@ def _outcome(found: Found, answer: Answer, book: ledger.Ledger, target: Path) ->
     if done := answer.receipt:
         return Outcome(found.path, answer.status, "", target, done.readings, done.unmapped, done.chains, done.foreign)
     earlier = book.receipt(found.relative) if answer.status == "failed" else None
-    remains = earlier and earlier.source == os.path.realpath(found.path) and stamp(target)
+    remains = earlier and earlier.source == str(found.path.absolute()) and stamp(target)
     return Outcome(found.path, answer.status, answer.reason + "; the output of an earlier run remains" * bool(remains))
 
 

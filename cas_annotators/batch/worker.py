@@ -35,13 +35,15 @@ def answer(job: Job, pipeline: "Pipeline", recipe: str) -> Answer:
 
 def _enrich(job: Job, pipeline: "Pipeline", recipe: str) -> Answer:
     source, target = Path(job.source), Path(job.target)
-    real, source_stamp = str(source.resolve()), stamp(source)  # before reading, so that a change meanwhile shows later
+    source_stamp = stamp(source)  # before reading, so that a change meanwhile shows later
     data = read_xmi(source)
     if job.refusal:
         return Answer("failed", job.refusal)
     access = access_of(source)
     if job.receipt and _still_holds(job.receipt, data, access, target):
-        renewed = job.receipt._replace(source=real, source_stamp=source_stamp, target_stamp=stamp(target))
+        renewed = job.receipt._replace(
+            source=str(source.absolute()), source_stamp=source_stamp, target_stamp=stamp(target)
+        )
         return Answer("unchanged", receipt=renewed)
     done = pipeline.enrich(data)
     stored = pack(target.name, done.data)
@@ -49,10 +51,8 @@ def _enrich(job: Job, pipeline: "Pipeline", recipe: str) -> Answer:
         make_folder(target.parent, access_of(source.parent))
     with write_whole(target, access) as file:
         file.write(stored)
-    proof = (source_stamp, stamp(target), _digest(data, access, stored))
-    return Answer(
-        "enriched", "", Receipt(recipe, real, *proof, done.readings, done.unmapped, done.chains, done.foreign)
-    )
+    proof = (str(source.absolute()), source_stamp, stamp(target), _digest(data, access, stored))
+    return Answer("enriched", receipt=Receipt(recipe, *proof, done.readings, done.unmapped, done.chains, done.foreign))
 
 
 def _still_holds(receipt: Receipt, data: bytes, access: Access, target: Path) -> bool:

@@ -27,13 +27,15 @@ class Method(StrEnum):
 def enrich(
     inputs: Annotated[
         list[Path],
-        typer.Argument(exists=True, readable=False, metavar="INPUT...", help="XMI files, or folders of them."),
+        typer.Argument(exists=True, readable=False, metavar="INPUT", help="XMI files, or folders of them."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")],
     only: Annotated[Only | None, typer.Option(help="Add only readings, or only chains.")] = None,
     dictionary: Annotated[Path | None, typer.Option(exists=True, help="Gives the readings their concepts.")] = None,
     model: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")] = None,
-    method: Annotated[list[Method] | None, typer.Option(help="Use a paper's method as published.")] = None,
+    method: Annotated[
+        list[Method] | None, typer.Option(metavar="receem|jindal-roth", help="As published; repeatable.")
+    ] = None,
     vectors: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A word2vec file, for receem.")
     ] = None,

@@ -200,6 +200,24 @@ def test_an_input_is_never_overwritten(notes, tmp_path, inputs, output):
     assert before.items() <= contents(notes).items()
 
 
+def test_a_link_in_the_output_does_not_lead_to_the_inputs(notes):
+    statuses(notes, notes / "out")
+    (notes / "sub").mkdir()
+    shutil.copyfile(notes / "b.xmi", notes / "sub/a.xmi")
+    (notes / "out/sub").symlink_to(notes)
+    before = (notes / "a.xmi").read_bytes()
+    assert statuses(notes, notes / "out")[-1] == "failed"
+    assert (notes / "a.xmi").read_bytes() == before
+
+
+def test_a_link_that_is_pointed_elsewhere_is_a_changed_input(notes, out, tmp_path):
+    link = tmp_path / "current.xmi"
+    for name in ("a.xmi", "b.xmi"):
+        link.unlink(missing_ok=True)
+        link.symlink_to(notes / name)
+        assert statuses(link, out) == ["enriched"]
+
+
 def test_a_folder_in_the_way_costs_one_file(notes, out):
     (out / "b.xmi").mkdir(parents=True)
     assert [o.reason for o in enrich_all(notes, out)] == ["", "its output cannot be written (Is a directory)", ""]
@@ -213,7 +231,7 @@ def test_one_run_at_a_time(notes, out):
     assert statuses(notes, out) == ["unchanged", "enriched", "enriched"]
 
 
-def test_a_second_rerun_is_refused_too(notes, out):
+def test_a_run_that_only_skips_holds_the_folder_too(notes, out):
     statuses(notes, out)
     with closing(enrich_all(notes, out)) as first, pytest.raises(InputError, match="another run"):
         next(first)
