@@ -13,7 +13,7 @@ from cas_annotators.errors import InputError
 if TYPE_CHECKING:
     from cas_annotators.export.run import Request
 
-_MOST_JOBS = 8  # one process writes, and it keeps up with about that many
+_MOST_JOBS = 6  # one process writes, and it keeps up with about that many
 _OMOP = "For omop"
 
 
@@ -93,7 +93,7 @@ def _run(request: "Request") -> Counter[str]:
     try:
         with (
             suppress(NothingExportedError),
-            progress(request.inputs, request.output or Path()) as show,
+            progress(request.inputs, request.output, "Exporting") as show,
             closing(export_all(request)) as results,
         ):
             for found, rows in results:
@@ -110,7 +110,7 @@ def _run(request: "Request") -> Counter[str]:
 
 
 def _summary(request: "Request", counts: Counter[str]) -> str:
-    from cas_annotators.cli.summary import _many as many
+    from cas_annotators.cli.summary import many
 
     lines = [f"{many(counts['files'], 'file')}, {many(counts['rows'], 'row')}, {many(counts['failures'], 'failure')}"]
     if counts["others"]:

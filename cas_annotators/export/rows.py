@@ -1,7 +1,7 @@
 """A note as the rows of a table."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -92,7 +92,7 @@ class _Table:
                 self._absorbed.setdefault(successor, []).extend(entry.concepts)
 
     def row(self, entry: Entry) -> Row:
-        mention, concepts, status = entry.mention, entry.concepts, self._read_status(entry)
+        mention, concepts, status = entry.mention, entry.concepts, self._status_of(entry)
         reading = mention if isinstance(mention, Reading) else None
         chain = self._links.get(entry)
         own = _ids(concepts)
@@ -117,7 +117,7 @@ class _Table:
             generic=status.generic,
             historical=status.historical,
             subject=status.subject,
-            upstream_status=_differences(mention.status, status),
+            upstream_status=_differences(mention.status, status) if entry.origin is Origin.UPSTREAM else [],
             cui=_cui(concepts),
             concepts=own,
             concept_names=[concept.name for concept in concepts],
@@ -137,11 +137,23 @@ class _Table:
         )
 
     def _read_status(self, entry: Entry) -> Status:
-        """A clear cue in the text wins, and upstream fills in the rest. What we stored was read that way already."""
+        """A clear cue in the text wins, and upstream fills in the rest. A reading's was read that way when stored."""
         mention = entry.mention
-        if entry.origin is not Origin.UPSTREAM or mention.kind in (Kind.PERSON, Kind.PRONOUN):
+        if entry.origin is Origin.ELLIPSIS or mention.kind is Kind.PERSON:
             return mention.status
         return self._status.read(self._text, entry.fragments, mention.status, entry.expression)
+
+    def _status_of(self, entry: Entry) -> Status:
+        """What "it" or "the tumor" stands for is a relative's if its antecedent is."""
+        status, chain = self._read_status(entry), self._links.get(entry)
+        if (
+            chain
+            and entry.mention.key is None
+            and entry.mention.kind is not Kind.PERSON
+            and status.subject == "patient"
+        ):
+            return replace(status, subject=self._read_status(chain.best).subject)
+        return status
 
 
 def _entries(note: Note) -> dict[object, Entry]:

@@ -169,6 +169,13 @@ def test_a_general_word_and_a_pronoun_lead_to_a_cui():
     assert rows["gout"]["codes"] == ["SNOMEDCT_US:90560007"]
 
 
+def test_a_pronoun_for_a_relatives_illness_is_not_the_patients():
+    draft = Draft("Her father had colon cancer. It was resected.")
+    draft.chain(draft.mark("colon cancer", "disorder", "C1"), (draft.find("It", "pronoun"), "pronoun"))
+    row = by_text(draft.note)["It"]
+    assert (row["chain_cui"], row["subject"], row["upstream_status"]) == ("C1", "family_member", [])
+
+
 def test_the_most_informative_mention_need_be_neither_first_nor_coded():
     draft = Draft("She started treatment. She takes Coumadin. The patient is a tall woman.")
     draft.chain(draft.mark("treatment", "treatment", "C1"), (draft.mark("Coumadin", "drug"), "elaborated"))
