@@ -13,6 +13,7 @@ from cas_annotators.counting import WholeTerms, disjoint
 from cas_annotators.dialects import view
 from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.recognise import open_cas
+from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.dictionary import open_dictionary
 from cas_annotators.mapping.mapper import ConceptMapper
@@ -131,4 +132,7 @@ class ReadingsViewAnnotator(Annotator):
 
 
 def _path(path: OptionalPath) -> Path | None:
+    """A mistyped folder would otherwise give the shipped lists or model without a word."""
+    if path is not None and not Path(path).exists():
+        raise InputError(f"{path}: no such file or folder")
     return None if path is None else Path(path)

@@ -31,9 +31,9 @@ class Upstream:
         self._begins = [mention.begin for mention in mentions]
 
     def overlapping(self, begin: int, end: int) -> list[Mention]:
-        """The mentions that share a character with the span."""
+        """The mentions that share a character with the span, but for any as long as a paragraph."""
         near = self.mentions[bisect_left(self._begins, begin - _LONGEST_MENTION) : bisect_left(self._begins, end)]
-        return [mention for mention in near if mention.end > begin]
+        return [mention for mention in near if begin < mention.end <= mention.begin + _LONGEST_MENTION]
 
     def unmarked(self, readings: Iterable[Reading]) -> list[Reading]:
         """The readings, once each, that the upstream tool has not marked there with the same words."""

@@ -39,7 +39,7 @@ class Ellipses:
                     begin=fragments[0][0],
                     end=head[1],
                     kind=Kind.DISORDER,
-                    status=Status(negated=note.text[: match.start()].lower().endswith("no ")),
+                    status=Status(negated=note.text.endswith(("no ", "No "), 0, match.start())),
                     text=f"{word} {match[3]}",
                     fragments=fragments,
                     expression=match.span(),

@@ -11,7 +11,7 @@ from cassis.typesystem import Annotation, FeatureStructure
 
 from cas_annotators.counting import Upstream
 from cas_annotators.dialects import types
-from cas_annotators.note import Chain, Member, Mention, Note, Reading
+from cas_annotators.note import Chain, Member, Mention, Note, Reading, Span
 from cas_annotators.xmi.offsets import Offsets
 from cas_annotators.xmi.structures import Layer, constructor, new_id
 
@@ -108,7 +108,14 @@ class Dialect(Store, ABC):
 
     def fits(self, fs: FeatureStructure | None) -> bool:
         """Whether `fs` is an annotation on some of the view's text."""
-        return isinstance(fs, Annotation) and fs.sofa is self._sofa and 0 <= fs.begin < fs.end <= len(self.text)
+        if not isinstance(fs, Annotation) or fs.sofa is None or fs.sofa.xmiID != self._sofa.xmiID:
+            return False
+        begin, end = self.span(fs)
+        return 0 <= begin < end <= len(self.text)
+
+    def span(self, fs: FeatureStructure) -> Span:
+        """cassis leaves an annotation that is in no index with XMI's offsets, and with a copy of the sofa."""
+        return (fs.begin, fs.end) if fs.sofa is self._sofa else self.offsets.to_python(fs.begin, fs.end)
 
     def stored(self, fs: FeatureStructure | None) -> Mention | None:
         """The upstream mention or the reading that `fs` is."""

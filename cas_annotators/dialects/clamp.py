@@ -65,9 +65,10 @@ class Clamp(Dialect):
             return None
         kinds = _KINDS.get(tag, (Kind.OTHER,))
         stated = provenance.kind(fields.get(provenance.KIND), kinds[0]) if is_reading else kinds[0]
+        begin, end = self.span(fs)
         mention = Mention(
-            begin=fs.begin,
-            end=fs.end,
+            begin=begin,
+            end=end,
             kind=stated if stated in kinds or tag not in _KINDS else kinds[0],
             status=self._status(fs, fields),
             concepts=_concepts(fs, fields),
@@ -158,7 +159,7 @@ class Clamp(Dialect):
             fields = _attribute(fs)
             kind = provenance.kind(fields.get(provenance.KIND, fs.semanticTag), Kind.OTHER)
             mention = Mention(begin=fs.begin, end=fs.end, kind=kind, status=self._status(fs, fields))
-        begin, end = provenance.span(phrase, self.offsets) if phrase else (fs.begin, fs.end)
+        begin, end = provenance.span(phrase, self.offsets) if phrase else (mention.begin, mention.end)
         return Member(begin, end, mention, str(rule or ""))
 
     def _add_chain(self, chain: Chain) -> None:

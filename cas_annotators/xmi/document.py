@@ -17,6 +17,8 @@ from cas_annotators.xmi.offsets import Offsets
 from cas_annotators.xmi.source import Source
 from cas_annotators.xmi.structures import ARRAY, LIST, Layer, collect, constructor, start_ids
 
+MAX_VIEWS = 1000
+
 _LAST_ID = 2**31 - 1  # Java's
 _ROOM_FOR_IDS = 10_000_000
 _PARSERS: dict[str, Callable[[str], object]] = {
@@ -57,7 +59,7 @@ class Document:
         self._by_tag: dict[str, list[int]] = {}
         self._views: dict[int, tuple[Cas, Offsets]] = {}
         self._plans = _plans(typesystem)
-        self._unread: list[FeatureStructure] = []
+        self._unread: list[tuple[FeatureStructure, _Plan]] = []
         with _numbers():
             self._index()
             self._open_sofas()
@@ -128,6 +130,8 @@ class Document:
             raise InputError("gives one xmi:id to two structures")
 
     def _open_sofas(self) -> None:
+        if len(self._by_tag.get(SOFA, ())) > MAX_VIEWS:
+            raise InputError(f"has more than the limit of {MAX_VIEWS:,} views")
         initial = self.cas.get_sofa()
         initial.xmiID = -1  # unless the file has that view
         names, top_number = set(), 1
@@ -166,20 +170,20 @@ class Document:
         with _numbers():
             while self._unread:
                 unread, self._unread = self._unread, []
-                places = [self.places[fs.xmiID] for fs in unread]
-                for fs, features in zip(unread, self.source.read(places), strict=True):
-                    self._fill(fs, features)
+                stated = self.source.read([self.places[fs.xmiID] for fs, _ in unread])
+                for (fs, plan), features in zip(unread, stated, strict=True):
+                    self._fill(fs, plan, features)
         return structures
 
     def _structure(self, key: int, fallback: str) -> FeatureStructure:
-        if key not in self.loaded:
+        if (fs := self.loaded.get(key)) is None:
             plan = self._plans.get(self.source.tags[self.places[key]]) or self._plans[tag_of(fallback)]
-            self.loaded[key] = plan.constructor(xmiID=key)
-            self._unread.append(self.loaded[key])
-        return self.loaded[key]
+            fs = self.loaded[key] = plan.constructor(xmiID=key)
+            self._unread.append((fs, plan))
+        return fs
 
-    def _fill(self, fs: FeatureStructure, features: dict[str, str]) -> None:
-        _, parsers, references, has_span = self._plans[tag_of(fs.type.name)]
+    def _fill(self, fs: FeatureStructure, plan: _Plan, features: dict[str, str]) -> None:
+        _, parsers, references, has_span = plan
         for name, value in features.items():
             if name in parsers:
                 setattr(fs, name, parsers[name](value))

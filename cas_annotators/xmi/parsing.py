@@ -13,10 +13,12 @@ Element = etree._Element
 _UTF16 = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
 _NOT_A_SUPERSET = re.compile("2022|UTF-?7|UTF-?32|UCS-?4|^HZ", re.IGNORECASE)
 _PROLOG = re.compile(r"(?:\xef\xbb\xbf|\ufeff)?(?:[ \t\r\n]++|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
-_VERSION_1_1 = re.compile(r"""[^<]{0,3}<\?xml\s+version\s*=\s*["']1\.1""")
+_DECLARATION = re.compile(r"(?:\xef\xbb\xbf|\ufeff)?(?:<\?xml\s[^>]*>)?")
+_VERSION_1_1 = re.compile(r"""version\s*=\s*["']1\.1""")
 # libxml2 rejects the control characters of XML 1.1. It is given their references as text, and ampersands likewise.
 _HIDDEN = re.compile(r"&(?:amp|#0*([1-9]|[12][0-9]|3[018])|#x0*([1-9a-fA-F]|1[0-9a-fA-F]|26));")
 _REFERENCE = re.compile(r"&#([0-9]{1,2});")
+_MOST_FEATURES = 500  # lxml takes quadratic time to list attributes
 UNWRITABLE = "has an encoding that we cannot write; save it as UTF-8"
 
 
@@ -43,8 +45,9 @@ class Xml:
         except UnicodeDecodeError:
             raise InputError("is cut short or is not valid UTF-16") from None
         self.root_begin = _skip_prolog(self.text)
-        self.allows_controls = bool(_VERSION_1_1.match(self.text))
-        self.declarations: int = _parse(self._parseable(self.text) if self.allows_controls else data, _NoTree())
+        self.declaration = match[0] if (match := _DECLARATION.match(self.text)) else ""
+        self.allows_controls = bool(_VERSION_1_1.search(self.declaration))
+        self.xmlns_count: int = _parse(self._parseable(self.text) if self.allows_controls else data, _NoTree())
 
     def encode(self, text: str) -> bytes:
         """The bytes of `text`, which is made of pieces of `self.text` and of ASCII."""
@@ -59,6 +62,8 @@ class Xml:
 
     def features(self, element: Element) -> dict[str, str]:
         """The features of a structure, whether written as attributes or as child elements."""
+        if len(element.attrib) > _MOST_FEATURES:
+            raise InputError(f"has a structure with more than the limit of {_MOST_FEATURES} features")
         features: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
         if len(element):
             children: dict[str, list[str]] = {}

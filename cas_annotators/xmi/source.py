@@ -18,7 +18,7 @@ from cas_annotators.xmi.parsing import UNWRITABLE, Element, Xml
 MAX_BYTES = 25_000_000
 MAX_TAGS = 400_000
 
-_BATCH = 2000
+_BATCH = 500
 # Gives the name of a start tag, "" for an end tag and None for other markup, and the id where UIMA's writers put it.
 _MARKUP = re.compile(
     r"""<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|([^ \t\r\n/>]*+)(?: xmi:id="([0-9]++)")?)""", re.DOTALL
@@ -43,12 +43,10 @@ class Source(Xml):
     """An XMI file. The children of its root are known by their place in `tags` and `ids`."""
 
     def __init__(self, data: bytes) -> None:
-        check_size(len(data))
-        if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
-            raise InputError(f"has more than the limit of {MAX_TAGS:,} XML tags")
+        check_limits(data)
         super().__init__(data)
         start = self._start_tag(self.root_begin)
-        self._head = self.text[: start.end()]
+        self._head = self.declaration + start[0]
         self._tail = "" if self._head.endswith("/>") else f"</{start[1]}>"
         root = self.parse(self._head + self._tail)
         if root.tag == "CAS":
@@ -118,7 +116,7 @@ class Source(Xml):
         if (
             self.namespaces.get("xmi") != XMI
             or not all(prefix and prefix.isascii() for prefix in self.namespaces)
-            or self.declarations != len(self.namespaces)
+            or self.xmlns_count != len(self.namespaces)
         ):
             ids = [None] * len(ids)
         split = {name: name.rpartition(":") for name in set(names)}
@@ -139,6 +137,13 @@ class Source(Xml):
         if tag := _START_TAG.match(self.text, begin):
             return tag
         raise InputError(UNWRITABLE)
+
+
+def check_limits(data: bytes) -> None:
+    """Refuse a file that is too large to read."""
+    check_size(len(data))
+    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
+        raise InputError(f"has more than the limit of {MAX_TAGS:,} XML tags")
 
 
 def check_size(size: int) -> None:

@@ -6,13 +6,16 @@ from collections.abc import Collection, Iterable, Iterator
 from cassis.cas import Sofa
 from cassis.typesystem import FeatureStructure
 
+from cas_annotators.errors import InputError
 from cas_annotators.xmi.document import Document
 from cas_annotators.xmi.names import ID, package_of
+from cas_annotators.xmi.source import check_limits
 from cas_annotators.xmi.structures import reachable
 from cas_annotators.xmi.writer import Writer
 
 Edit = tuple[int, int, str]  # the begin and end of what is replaced, and the new text
 
+_LONGEST_INDENT = 16
 _SOFA = "uima.cas.Sofa"
 _VIEW = "uima.cas.View"
 _PLAIN_NAME = re.compile(r"\w+", re.ASCII)
@@ -44,14 +47,19 @@ def splice(document: Document, packages: Iterable[str], changed: Collection[Feat
     root = source.root
     # Java UIMA wants a view's members to stand before it.
     anchor = source.extent(min(document.view_places)).begin if document.view_places else root.end
-    indent = source.text[_skip_space_before(source.text, anchor) : anchor]
+    indent = source.text[_skip_space_before(source.text, anchor) : anchor][-_LONGEST_INDENT:]
     edits: list[Edit] = [(anchor, anchor, "".join(new[key] + indent for key in sorted(new)))]
     for place, text in replaced.items():
         begin, _, end = source.extent(place)
         edits.append((begin if text else _skip_space_before(source.text, begin), end, text))
     edits += _view_edits(document, writer, added, removed, indent)
     edits.append((root.content - 1, root.content - 1, writer.declarations))
-    return source.encode(_apply(source.text, edits))
+    data = source.encode(_apply(source.text, edits))
+    try:
+        check_limits(data)  # what we write, we must be able to read
+    except InputError as error:
+        raise InputError(f"once enriched, {error}") from None
+    return data
 
 
 def _index_changes(document: Document) -> tuple[dict[int, list[FeatureStructure]], dict[int, set[int]]]:

@@ -59,6 +59,12 @@ def test_a_descriptor_is_told_from_a_bad_file():
         (lambda: b" " * (MAX_BYTES + 1), "25 MB"),
         (lambda: xmi("", loose="<cas:NULL/>" * MAX_TAGS), "400,000 XML tags"),
         (lambda: xmi("a" * (MAX_CHARACTERS + 1)), "500,000 characters"),
+        (lambda: GOOD.ljust(MAX_BYTES), "once enriched, is larger"),
+        (lambda: xmi("", "textsem:LabMention" + "".join(f' a{n}=""' for n in range(501))), "500 features"),
+        (
+            lambda: xmi("", loose="".join(f'<cas:Sofa xmi:id="{n + 2}" sofaID="{n}"/>' for n in range(1000))),
+            "1,000 views",
+        ),
     ],
 )
 def test_a_file_past_a_limit_is_refused(make, limit):

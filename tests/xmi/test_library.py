@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import cassis
 import pytest
-from xmi_support import marked
+from xmi_support import at, marked, xmi
 
 import cas_annotators
 from cas_annotators import (
@@ -92,6 +92,19 @@ def test_a_view_that_the_user_passes_is_the_one_annotated():
     other.sofa_string = "hip and knee pain"
     assert [reading.text for reading in read_note(annotate(other)).readings] == ["hip pain", "knee pain"]
     assert cas.select_all_fs() == []
+
+
+def test_an_entity_in_no_index_is_read_on_its_words(stock):
+    entity = f'<clamp:ClampNameEntityUIMA xmi:id="50" semanticTag="problem" {at(TEXT, "bone cancer")}/>'
+    data = xmi(TEXT, 'clamp:ClampRelationUIMA entFrom="50" entTo="50"', loose=entity, clamp=True)
+    [mention] = read_note(cassis.load_cas_from_xmi(data.decode(), stock("clamp"))).mentions
+    assert TEXT[mention.begin : mention.end] == "bone cancer"
+
+
+@pytest.mark.parametrize("option", ["model", "vectors", "knowledge"])
+def test_a_mistyped_path_is_reported(option, tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        EllipsisAnnotator(**{option: tmp_path / "missing"})
 
 
 def test_importing_the_package_loads_nothing_heavy():

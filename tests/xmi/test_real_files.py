@@ -4,7 +4,6 @@ import io
 
 import cassis
 import pytest
-from xmi_support import assert_lossless
 
 from cas_annotators import Pipeline, Settings, load_note, read_note
 
@@ -32,9 +31,14 @@ def test_most_files_gain_something(enriched):
     assert sum(result.chains > 0 for result in enriched.values()) > 100
 
 
-def test_nothing_is_lost(enriched):
+def test_every_original_tag_stands_as_it_was_but_the_root_and_views_which_only_grow(enriched):
     for path, result in enriched.items():
-        assert_lossless(path.read_bytes(), result.data)
+        after = result.data.split(b"<")
+        kept = set(after)
+        for tag in (tag for tag in path.read_bytes().split(b"<") if tag not in kept):
+            assert tag.startswith((b"xmi:XMI ", b"cas:View ")), path.name
+            stem = tag.rstrip().removesuffix(b">").removesuffix(b'"/')
+            assert any(grown.startswith(stem + b" ") for grown in after), path.name
 
 
 def test_a_second_run_changes_no_byte(enriched, pipeline):
@@ -50,20 +54,15 @@ def test_no_mention_is_in_two_chains(enriched):
 
 
 def test_java_loads_the_output_whenever_it_loads_the_input(enriched, java, descriptor, tmp_path):
-    jobs = []
-    for number, (path, result) in enumerate(enriched.items()):
-        (output := tmp_path / f"{number}.xmi").write_bytes(result.data)
-        for name in descriptors(path):
-            jobs += [(path, "", descriptor(name)), (output, "", descriptor(name))]
-    answers = java(jobs)
-    loaded = [
-        (job, after)
-        for job, before, after in zip(jobs[::2], answers[::2], answers[1::2], strict=True)
-        if before is not None
-    ]
-    assert len(loaded) > 120
-    assert [job for job, after in loaded if after is None] == []
-    assert all(len(after) == enriched[job[0]].readings for job, after in loaded)
+    outputs = {path: tmp_path / f"{number}.xmi" for number, path in enumerate(enriched)}
+    for path, output in outputs.items():
+        output.write_bytes(enriched[path].data)
+    jobs = [(path, descriptor(name)) for path in enriched for name in descriptors(path)]
+    answers = dict(zip(jobs, java([(outputs[path], "", types) for path, types in jobs]), strict=True))
+    failed = [(path, "", types) for (path, types), readings in answers.items() if readings is None]
+    assert java(failed) == [None] * len(failed)
+    assert len(failed) < len(jobs) / 4
+    assert all(found is None or len(found) == enriched[path].readings for (path, _), found in answers.items())
 
 
 def test_cassis_loads_the_output_whenever_it_loads_the_input(enriched, stock):
