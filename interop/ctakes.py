@@ -1,7 +1,5 @@
 """Run real Apache cTAKES on a folder. Needs Java 17 and Maven, which fetches cTAKES on first use."""
 
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -56,9 +54,10 @@ def run(
     java = ["java", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", "-cp", classpath(release), main]
     pipeline = ["-p", HERE / "pipers" / f"{piper}.piper", "-l", HERE / "pipers" / "bsv-lookup.xml"]
     with tempfile.TemporaryDirectory() as scratch:
-        shutil.copyfile(dictionary, Path(scratch) / "dictionary.bsv")  # where bsv-lookup.xml looks for it
+        # bsv-lookup.xml looks for it here. cTAKES would take a byte order mark for part of the first CUI.
+        (Path(scratch) / "dictionary.bsv").write_text(dictionary.read_text("utf-8-sig"), "utf-8")
         command = [*java, *pipeline, "-i", source.resolve(), *options]
-        process = subprocess.run(list(map(os.fspath, command)), cwd=scratch, stdout=sys.stderr)
+        process = subprocess.run(list(map(str, command)), cwd=scratch, stdout=sys.stderr)
         for log in Path(scratch).glob("*.error.log"):  # where cTAKES puts its stack trace
             sys.stderr.write(log.read_text("utf-8"))
     if process.returncode:

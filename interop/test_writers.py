@@ -6,10 +6,11 @@ import re
 import pytest
 from lxml import etree
 
-from cas_annotators import Pipeline, load_note
+from cas_annotators import Pipeline, Settings, enrich_file, load_note
 from interop import ctakes
 
 HTML_WRITERS = ["html", "pretty-html"]
+REFERENCE_NOTES = ctakes.HERE.parents[1] / "shared" / "data" / "notes" / "ctakes"
 
 
 @pytest.fixture(scope="session")
@@ -115,6 +116,16 @@ def test_readings_and_chains_survive_a_save_by_ctakes(written, enriched):
     for variant, name, note in notes(enriched):
         saved = load_note(output_of(written, "xmi", variant, name).read_bytes())
         assert portable(saved) == portable(note), (variant, name)
+
+
+@pytest.mark.skipif(not REFERENCE_NOTES.is_dir(), reason="needs the reference data in ../shared")
+def test_the_writers_take_enriched_notes_from_another_installation(tmp_path):
+    sources = sorted(REFERENCE_NOTES.glob("*.xmi"))
+    results = [enrich_file(path, tmp_path / "enriched" / path.name, Settings(view=True)) for path in sources]
+    ctakes.write(tmp_path / "enriched", tmp_path / "written")
+    pages = [path.read_text("utf-8") for path in (tmp_path / "written" / "html").rglob("*.html")]
+    assert len(pages) == len(sources) > 0
+    assert sum(len(shown_chains(page)) for page in pages) >= 0.9 * sum(result.chains for result in results) > 0
 
 
 def test_the_html_writer_needs_a_parse_for_a_cluster(tmp_path, capfd):
