@@ -103,18 +103,20 @@ class ConceptAnnotator(Annotator):
         self._coreference = coreference or CoreferenceAnnotator(knowledge=knowledge)
 
     def annotate(self, dialect: Dialect) -> None:
-        self.withdraw(dialect)
+        if self.withdraw(dialect):
+            self._coreference.annotate(dialect)
         self.fill(dialect)
 
-    def withdraw(self, dialect: Dialect) -> None:
-        """Remove the stored readings that a run with this dictionary would not have written."""
-        if readings := self.whole_terms.cut_by(dialect.text, dialect.readings):
-            had_chains = dialect.chain_count > 0
-            dialect.remove_chains()
-            view.forget(dialect, readings)
-            dialect.remove_readings(readings)
-            if had_chains:
-                self._coreference.annotate(dialect)
+    def withdraw(self, dialect: Dialect) -> bool:
+        """Remove the stored readings that this dictionary rules out. True if our chains went with them."""
+        readings = self.whole_terms.cut_by(dialect.text, dialect.readings)
+        if not readings:
+            return False
+        had_chains = dialect.chain_count > 0
+        dialect.remove_chains()
+        view.forget(dialect, readings)
+        dialect.remove_readings(readings)
+        return had_chains
 
     def fill(self, dialect: Dialect) -> None:
         """Map the stored readings that have no concept."""

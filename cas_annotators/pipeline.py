@@ -75,13 +75,13 @@ class Pipeline:
 
     def _annotate(self, dialect: Dialect) -> None:
         """Concepts come last, so that mapping in a later run gives the same bytes."""
+        lost_chains = self._concepts is not None and self._concepts.withdraw(dialect)
         found = self._ellipsis.find(dialect) if self._ellipsis else ()
         if self._concepts:
-            self._concepts.withdraw(dialect)
             cut = set(self._concepts.whole_terms.cut_by(dialect.text, found))
             found = [reading for reading in found if reading not in cut]
         dialect.add_readings(found)
-        if self._coreference and self._settings.only != "ellipsis":
+        if self._coreference and (lost_chains or self._settings.only != "ellipsis"):
             self._coreference.annotate(dialect)
         if self._settings.view:
             view.write(dialect)

@@ -26,3 +26,9 @@ def test_finding(enriched, pattern, replacement, clamp, dictionary):
     assert count
     data = changed.encode()
     assert_survives(data, pipeline.enrich(data), pipeline, Pipeline(Settings(dictionary=dictionary)))
+
+
+def test_a_run_that_withdraws_every_stored_reading_finds_the_others_at_once(dictionary):
+    pipeline = Pipeline()
+    data = pipeline.enrich(marked(TEXT.replace(" or ", " xx "))).data.replace(b" xx ", b" or ")
+    assert_survives(data, pipeline.enrich(data), pipeline, Pipeline(Settings(dictionary=dictionary)))

@@ -37,8 +37,8 @@ def test_every_original_tag_stands_as_it_was_but_the_root_and_views_which_only_g
         kept = set(after)
         for tag in (tag for tag in path.read_bytes().split(b"<") if tag not in kept):
             assert tag.startswith((b"xmi:XMI ", b"cas:View ")), path.name
-            stem = tag.rstrip().removesuffix(b">").removesuffix(b'"/')
-            assert any(grown.startswith(stem + b" ") for grown in after), path.name
+            stem = tag[: tag.rindex(b'"')]
+            assert any(grown.startswith((stem + b" ", stem + b'" ')) for grown in after), path.name
 
 
 def test_a_second_run_changes_no_byte(enriched, pipeline):
