@@ -5,6 +5,7 @@
 Accuracy from XMI is measured from the outside, by `../shared/tools/score.py notes ../shared/data/notes`.
 """
 
+import gc
 import json
 import sys
 import time
@@ -71,19 +72,27 @@ def report_accuracy(data):
             )
 
 
+def growth(resolver, tens):
+    """How many times as long ten notes take as one text than one of them does, at the best of three runs."""
+    long, short = [joined(ten) for ten in tens], [note for ten in tens for note in dict.fromkeys(ten)]
+    whole, apart = (min(milliseconds(resolver, each) / len(each) for _ in range(3)) for each in (long, short))
+    return whole / apart
+
+
 def report_speed(data):
-    """The first run meets each note's phrases for the first time. Growth is measured on later runs."""
-    print("\ntool    method       ms a note  ten notes as one / the same ten apart")
+    """The time of a note is that of the first run, which meets each note's phrases for the first time."""
+    print("tool    method       ms a note  ten different notes as one  one note ten times over")
     for tool in ("ctakes", "clamp"):
-        notes = [load_note(path.read_bytes()) for path in sorted((data / "notes" / tool).glob("*.xmi"))]
-        tens = [notes[start : start + 10] for start in range(0, len(notes) - 9, 10)]
-        long, short = [joined(ten) for ten in tens], [note for ten in tens for note in ten]
+        first, *notes = (load_note(path.read_bytes()) for path in sorted((data / "notes" / tool).glob("*.xmi")))
+        gc.freeze()  # a real run holds one note, so the collector should not walk all of these
+        different = [notes[start : start + 10] for start in range(0, len(notes) - 9, 10)]
         for method in METHODS:
             resolver = CoreferenceResolver(method=method)
-            resolver.resolve(notes[-1])  # loads the lists
-            first = milliseconds(resolver, notes[:-1]) / len(notes[:-1])
-            whole, apart = (min(milliseconds(resolver, each) for _ in range(3)) for each in (long, short))
-            print(f"{tool:8}{method:13}{first:<11.1f}{whole / apart:.2f}")
+            resolver.resolve(first)  # loads the lists
+            each = milliseconds(resolver, notes) / len(notes)
+            ratios = (growth(resolver, tens) for tens in (different, [[note] * 10 for note in notes[:10]]))
+            print(f"{tool:8}{method:13}{each:<11.1f}" + "".join(f"x{ratio:<27.1f}" for ratio in ratios).rstrip())
+    print()
 
 
 if __name__ == "__main__":

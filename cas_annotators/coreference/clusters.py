@@ -1,6 +1,6 @@
 """Clusters of mentions, and the vetoes that hold for a cluster as a whole."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 
 from cas_annotators.coreference.document import Item
@@ -90,10 +90,6 @@ class Clusters:
         for member in small.members:
             self._clusters[member] = large
         return True
-
-    def link_first(self, item: Item, candidates: Iterable[Item], rule: str) -> bool:
-        """Join an item to the first of the candidates that no veto rules out."""
-        return any(self.link(candidate, item, rule) for candidate in candidates)
 
     def groups(self) -> list[list[Item]]:
         """The clusters of more than one item, all in text order."""

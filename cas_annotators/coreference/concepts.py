@@ -31,10 +31,11 @@ class ConceptLinker:
         self._clusters = clusters
         self._defined = frozenset(defined)
         self._contested: set[Concept] = set()
+        self._vetoed: set[tuple[Concept, Concept]] = set()  # a veto holds for every later pass too
 
     def link(self, concepts: Sequence[Concept]) -> None:
         """Link the concepts, which are in text order."""
-        named = [concept for concept in concepts if concept.parse.rest and not concept.meaning.general]
+        named = [c for c in concepts if c.parse.rest and not c.meaning.general and not self._is_observation(c)]
         by_head, by_meaning, by_concept = (_groups(named, keys) for keys in (_head, _meaning, _concepts))
         self._contested = {concept for group in by_head for concept in self._find_contested(group)}
         passes: tuple[tuple[str, list[list[Concept]], Test], ...] = (
@@ -59,12 +60,20 @@ class ConceptLinker:
             return "alias"
         return "predicate" if gap in ("is", "was") and later.item.words[0] in ("a", "an") else ""
 
+    def _is_observation(self, concept: Concept) -> bool:
+        """Each "afebrile" or "no complications" tells of its own moment."""
+        listed = concept.parse.head in self._cues["observation"] and len(concept.meaning.said) == 1
+        return listed and concept.item.type is Type.PROBLEM and not concept.definite
+
     def _run(self, group: Sequence[Concept], rule: str, test: Test) -> None:
         for position, later in enumerate(group):
-            if position and later.item not in self._clusters.rules:
-                earlier = reversed(group[max(0, position - _LOOK_BACK) : position])
-                fitting = (each.item for each in earlier if test(each, later) and self._may(each, later))
-                self._clusters.link_first(later.item, fitting, rule)
+            if not position or later.item in self._clusters.rules:
+                continue
+            for earlier in reversed(group[max(0, position - _LOOK_BACK) : position]):
+                if (earlier, later) not in self._vetoed and test(earlier, later):
+                    if self._may(earlier, later) and self._clusters.link(earlier.item, later.item, rule):
+                        break
+                    self._vetoed.add((earlier, later))
 
     def _find_contested(self, group: Sequence[Concept]) -> Iterator[Concept]:
         """Those that could be short for two different things: "knee pain", in a note with a left and a right one."""
@@ -158,15 +167,14 @@ class ConceptLinker:
         return self._document.gap(earlier.item, later.item, 2) in (",", "and", "or", ", and", ", or", "versus")
 
     def _may_be_one_problem(self, earlier: Concept, later: Concept) -> bool:
-        observation = len(later.meaning.said) == 1 and later.parse.head in self._cues["observation"]
-        if not later.definite and (observation or self._are_at_two_sites(earlier, later)):
+        if later.meaning.vague and not later.definite and self._are_at_two_sites(earlier, later):
             return False
         return not (later.hypothetical or earlier.hypothetical)
 
     def _are_at_two_sites(self, earlier: Concept, later: Concept) -> bool:
         """An examination goes from site to site: its "no lesions" of the ears is not that of the lips."""
         examined = [concept.item.section in ("examination", "review") for concept in (earlier, later)]
-        return later.meaning.vague and (all(examined) or (any(examined) and later.negated))
+        return all(examined) or (any(examined) and later.negated)
 
     def _may_be_one_test(self, earlier: Concept, later: Concept) -> bool:
         """A test that is named again has often been done again."""

@@ -12,10 +12,10 @@ from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.text import sentences
 from cas_annotators.note import Kind, Mention, Reading, Span
 
+# Matched against a line break and the text, so that each match starts with one of a few characters and is found fast.
 _HEADING = re.compile(
-    r"(?:^|(?<=\r))[ \t]*(?:([A-Za-z][A-Za-z /&(),'-]{1,60}):|([A-Z][A-Z /&-]{2,60})(?=\r|$))"
-    r"|(?<=[.:]\s)\s?([A-Z][A-Z /&]{2,40}):",
-    re.MULTILINE,
+    r"[\n\r.:](?:(?<=[\n\r])[ \t]*(?:([A-Za-z][A-Za-z /&(),'-]{1,60})(?=:)|([A-Z][A-Z /&-]{2,60})(?=[\n\r]|\Z))"
+    r"|(?<=[.:])[ \t]{1,2}([A-Z][A-Z /&]{2,40})(?=:))"
 )
 _LONGEST_MENTION = 40  # in words; more are not read
 
@@ -99,16 +99,17 @@ class Document:
         self._find_sections(sections)
 
     def _find_sections(self, sections: Sections) -> None:
-        for match in _HEADING.finditer(self.text):
-            heading = match[match.lastindex or 0]
-            section = sections.classify(heading)
+        for match in _HEADING.finditer("\n" + self.text):
+            group = match.lastindex or 0
+            heading, begin, end = match[group], match.start(group) - 1, match.end(group) - 1
             if len(heading.split()) > 5 and not heading.isupper():
                 continue
-            if section or (match[0].endswith(":") and heading.isupper()):
-                self.headings.update(range(*self.covering(*match.span())))
+            section = sections.classify(heading)
+            if section or (self.text.startswith(":", end) and heading.isupper()):
+                self.headings.update(range(*self.covering(begin, end + 1)))
             # An unlisted label, such as "Abdomen:" or "Mother:", is a part of the section that holds it.
             if section or (match[1] and heading.isupper() and self._sections[-1] not in ("examination", "review")):
-                self._section_starts.append(match.start())
+                self._section_starts.append(begin)
                 self._sections.append(section)
 
     def covering(self, begin: int, end: int) -> Span:

@@ -133,7 +133,7 @@ class ConceptFinder:
         """Pass a phrase that says where: "pain in the left knee"."""
         if stop + 1 >= high or self._words[stop] not in _SITE_PREPOSITIONS:
             return stop
-        following = [singular(word) for word in self._words[stop + 1 : min(high, stop + 1 + _LONGEST_SITE)]]
+        following = tuple(map(singular, self._words[stop + 1 : min(high, stop + 1 + _LONGEST_SITE)]))
         end = position = stop + 1
         for piece, listed in self._resources.parser.fields.pieces(following):
             if position in self._taken or not (

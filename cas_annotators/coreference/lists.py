@@ -51,14 +51,18 @@ class Phrases(Generic[T]):
                         done = end
                         break
 
-    def pieces(self, words: Sequence[str]) -> Iterator[tuple[Sequence[str], T | None]]:
-        """All of `words`, as phrases with their values and single words with None."""
-        done = 0
-        for start, end, value in self.find(words):
-            yield from (((word,), None) for word in words[done:start])
-            yield words[start:end], value
-            done = end
-        yield from (((word,), None) for word in words[done:])
+    def pieces(self, words: Words) -> list[tuple[Words, T | None]]:
+        """All of a few `words`, as phrases with their values and single words with None."""
+        found = []
+        start, count = 0, len(words)
+        while start < count:
+            size = min(self._longest.get(words[start], 1), count - start)
+            while size > 1 and words[start : start + size] not in self.values:
+                size -= 1
+            piece = words[start : start + size]
+            found.append((piece, self.values.get(piece)))
+            start += size
+        return found
 
 
 @cache

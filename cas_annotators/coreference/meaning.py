@@ -36,6 +36,7 @@ class Meanings:
     def __init__(self, knowledge: Knowledge, cues: Cues, parser: Parser) -> None:
         self._cues = cues
         self._parser = parser
+        self._opposed = frozenset(parser.opposites)
         # Each general noun with its type and class.
         self.general: dict[Words, tuple[str, str]] = {
             stems(noun): (row[0], row[1]) for row in knowledge.rows("general_mentions") for noun in row[2:]
@@ -60,7 +61,7 @@ class Meanings:
             parse=parse,
             said=said,
             name=" ".join(parse.rest),
-            traits=frozenset(t for t in (*parse.locations, *modifiers, *parse.rest) if t in parser.opposites),
+            traits=self._opposed.intersection((*parse.locations, *modifiers, *parse.rest)),
             sites=parse.parts - self._cues["tissue"],
             labels=frozenset(filter(is_label, parse.rest)),
             general=general if bare and (general_type == type_ or general == "operation") else "",

@@ -49,7 +49,8 @@ class Parser:
         self.opposites = exclusions(knowledge, "antonyms", "antonyms_wordnet", "incompatible_terms")
         self.describing = frozenset().union(*(self.modifiers[c] for c in ("degree", "course", "manner", "another")))
         self.fields = self._fields(knowledge)
-        self._sort = lru_cache(maxsize=20_000)(self._sort_words)
+        self.parse = lru_cache(maxsize=20_000)(self._parse)
+        self._options = lru_cache(maxsize=20_000)(self._find_options)
 
     def _fields(self, knowledge: Knowledge) -> Phrases[tuple[str, str]]:
         adjectives = (row for row in knowledge.rows("anatomical_adjectives") if len(row) > 1)
@@ -70,19 +71,19 @@ class Parser:
             return word
         return word[:-1] if len(word) > 3 and word[-1] == "s" and word[:-1] in self.senses else singular(word)
 
-    def parse(self, words: Words) -> Parse:
+    def _parse(self, words: Words) -> Parse:
         """The mention's parse, with each abbreviation in its commonest sense."""
-        return self._sort(tuple(part for word in words for part in self._options(word, len(words))[0]))
+        return self._sort(tuple([part for word in words for part in self._options(word, len(words) == 1)[0]]))
 
     def parses(self, words: Words) -> list[Parse]:
         """The mention's parse for each way to expand its abbreviations."""
-        choices = product(*(self._options(word, len(words)) for word in words))
+        choices = product(*(self._options(word, len(words) == 1) for word in words))
         return [self._sort(sum(choice, ())) for choice in islice(choices, _MOST_SENSES)]
 
-    def _options(self, word: str, among: int) -> tuple[Words, ...]:
+    def _find_options(self, word: str, alone: bool) -> tuple[Words, ...]:
         """The senses of a word, in the singular. A function word is an abbreviation only where it stands alone."""
         word = self.stem(word)
-        if word in self.senses and (among == 1 or word not in self._cues.boundaries):
+        if word in self.senses and (alone or word not in self._cues.boundaries):
             return self.senses[word]
         return ((word,),)
 
@@ -91,7 +92,7 @@ class Parser:
         bare = _numbers([word for word in spelled if word not in self._articles])
         return _labels([word for piece, term in self._classes.pieces(bare) for word in term or piece])
 
-    def _sort_words(self, spelled: Words) -> Parse:
+    def _sort(self, spelled: Words) -> Parse:
         found: dict[str, list[str]] = {"modifiers": [], "parts": [], "locations": [], "rest": [], "empty": []}
         rest, head = found["rest"], ""
         for piece, listed in self.fields.pieces(self._standard(spelled)):
@@ -101,19 +102,21 @@ class Parser:
             elif field != "rest":
                 found[field].append(term)
             elif self._is_content(term):
-                rest.append(_ADJECTIVE.sub(lambda ending: _NOUNS[ending[0]], term))
+                rest.append(_ADJECTIVE.sub(lambda ending: _NOUNS[ending[0]], term) if term.endswith("ic") else term)
         head = head or self._head(rest)
         if len(rest) > 1:
             rest = [word for word in rest if word == head or word not in self.modifiers["tail"]]
         if not rest:  # "the primary", "a left lower lobe": what describes is all that names it
             rest = found["modifiers"][-1:] or found["parts"][-1:] or found["empty"][-1:]
-        modifiers, parts, locations = (frozenset(found[name]) for name in ("modifiers", "parts", "locations"))
+        modifiers, parts, locations = map(frozenset, (found["modifiers"], found["parts"], found["locations"]))
         return Parse(modifiers, parts, locations, tuple(rest), head or "".join(rest[-1:]))
 
     def _head(self, rest: list[str]) -> str:
         """The last word that says more than "level" or "scan" do, and is no mere letter or number."""
-        telling = (w for w in reversed(rest) if w not in self.modifiers["tail"] and len(w) > 1 and not is_label(w))
-        return next(telling, "".join(rest[-1:]))
+        for word in reversed(rest):
+            if word not in self.modifiers["tail"] and len(word) > 1 and not is_label(word):
+                return word
+        return "".join(rest[-1:])
 
     def _is_content(self, word: str) -> bool:
         if word[0].isdigit():  # a size, a dose or a count
@@ -127,7 +130,7 @@ def is_label(word: str) -> bool:
     return name in _NUMBERED or name in _LETTERED if space else bool(_LEVEL.fullmatch(word))
 
 
-def _numbers(words: list[str]) -> list[str]:
+def _numbers(words: list[str]) -> Words:
     """Spell "type II" as "type 2", and "L4-5" as "L4-L5"."""
     result: list[str] = []
     for word in words:
@@ -137,7 +140,7 @@ def _numbers(words: list[str]) -> list[str]:
         elif word.isdigit() and len(word) == 1 and _LEVEL.fullmatch(previous):
             word = previous[0] + word
         result.append(word)
-    return result
+    return tuple(result)
 
 
 def _labels(words: list[str]) -> Words:

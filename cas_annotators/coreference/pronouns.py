@@ -72,7 +72,8 @@ class PronounLinker:
         if pronoun.words[0] == "that" and not self._is_relative_that(pronoun, own[0], gap):
             return
         if (wanted and not adjacent) or (wanted is Type.TEST and own[0].type is not wanted):
-            self._clusters.link_first(pronoun, [item for item in own if item.type is wanted][:1], "relative-pronoun")
+            if nearest := next((item for item in own if item.type is wanted), None):
+                self._clusters.link(nearest, pronoun, "relative-pronoun")
         elif (adjacent and not self._ends_a_list(own)) or (gap and not adjacent and self._is_aside(own[0], gap)):
             self._clusters.link(own[0], pronoun, "relative-pronoun")
 
@@ -109,6 +110,8 @@ class PronounLinker:
     def _link_other(self, pronoun: Item, earlier: Sequence[Item]) -> None:
         """To the only fitting mention of the last sentence that has one or, of several, to its subject."""
         wanted = self._wanted_type(pronoun)
+        if not wanted and self._document.before(pronoun, 1):
+            return
         near = [item for item in earlier if pronoun.sentence - item.sentence <= 1 and item.section == pronoun.section]
         fitting = [item for item in near if self._fits(item, pronoun, wanted)]
         latest = [item for item in fitting if item.sentence == fitting[0].sentence]
@@ -121,7 +124,7 @@ class PronounLinker:
             self._clusters.link(subject, pronoun, "pronoun")
 
     def _fits(self, item: Item, pronoun: Item, wanted: Type | None) -> bool:
-        agrees = is_plural(item) == (pronoun.words[0] in PLURAL)
+        agrees = is_plural(item) == (pronoun.words[0] in PLURAL) and item.type in (wanted or item.type, Type.PRONOUN)
         return (
             agrees and not self._clusters.fact(item, "negated") and wanted in (None, self._clusters.fact(item, "type"))
         )

@@ -50,8 +50,8 @@ def score(shared, task, folder, *options):
 @pytest.mark.parametrize(
     ("folder", "method", "mean", "concepts", "precision"),
     [
-        ("notes", "default", 0.94, 0.92, 0.97),
-        ("human_chains", "default", 0.885, 0.86, 0.94),
+        ("notes", "default", 0.94, 0.925, 0.97),
+        ("human_chains", "default", 0.89, 0.87, 0.94),
         ("notes", "jindal-roth", 0.89, 0.87, 0.85),
     ],
 )
