@@ -64,7 +64,7 @@ class Document:
             self._index()
             self._open_sofas()
             self._read_members()
-        start_ids(self.cas, _first_free_id(set(self.places).union(*self.members.values())))
+        start_ids(self.cas, _first_free_id([self.places, *self.members.values()]))
 
     @property
     def packages(self) -> set[str]:
@@ -218,12 +218,12 @@ class Document:
         return [key for key in map(int, references) if key and key in self.places and key not in self.texts]
 
 
-def _first_free_id(used: set[int]) -> int:
+def _first_free_id(used: list[Iterable[int]]) -> int:
     """One past the highest id or, if that leaves no room below Java's limit, the start of the widest gap."""
-    top = max(used, default=0)
+    top = max(max(keys, default=0) for keys in used)
     if top < _LAST_ID - _ROOM_FOR_IDS:
         return max(top, 0) + 1
-    ids = sorted({0, _LAST_ID, *(key for key in used if 0 < key < _LAST_ID)})
+    ids = sorted({0, _LAST_ID, *(key for keys in used for key in keys if 0 < key < _LAST_ID)})
     return max(pairwise(ids), key=lambda gap: gap[1] - gap[0])[0] + 1
 
 
