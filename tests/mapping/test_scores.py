@@ -23,8 +23,9 @@ def test_status_score(condition, least):
 
 
 def test_mapping_score(shared):
-    command = [sys.executable, shared / "tools/score.py", "mapping", shared / "data/mapping"]
+    """With the method that is trained on no labels: the default ranker has seen some of these phrases."""
+    command = [sys.executable, shared / "tools/score.py", "mapping", shared / "data/mapping", "--method", "receem"]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     score = json.loads(subprocess.check_output(command, env=os.environ | {"PATH": path}))
-    assert score["f1"] >= 0.66
+    assert score["f1"] >= 0.65
     assert score["p"] >= 0.91
