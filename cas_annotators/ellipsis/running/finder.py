@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from math import exp, log
 
-from cas_annotators.ellipsis.fixed import FixedTerms
 from cas_annotators.ellipsis.inword import slash_coordinates
 from cas_annotators.ellipsis.parse import Expansion, Parse
 from cas_annotators.ellipsis.rebuild import rebuild
 from cas_annotators.ellipsis.running.decoding import Allowed, Candidate, decode
+from cas_annotators.ellipsis.running.repair import Repairer
 from cas_annotators.ellipsis.running.tagger import Tagger
 from cas_annotators.ellipsis.running.tokens import CONJUNCTION, TOKEN, spans
 from cas_annotators.ellipsis.vocabulary import vocabulary
@@ -48,7 +48,7 @@ class Finder:
     def __init__(self, tagger: Tagger, knowledge: Knowledge) -> None:
         self._tagger, self._knowledge = tagger, knowledge
         self._classes = vocabulary(knowledge).function_class
-        self._fixed = FixedTerms(knowledge)
+        self._repairer = Repairer(knowledge)
 
     def propose(self, text: str) -> Iterator[Proposal]:
         """The expressions of `text` in order, however unlikely. Plain lists and fixed terms give none."""
@@ -56,8 +56,7 @@ class Finder:
         for (begin, tokens), probabilities in zip(windows, self._tagger.tag([w for _, w in windows]), strict=True):
             places = spans(tokens, begin)
             for candidate in decode(probabilities, partial(self._allowed, text, places)):
-                parse = _parse(candidate, places)
-                if any(self._fixed.splits(text, conjuncts) for conjuncts in parse.coordinations):
+                if not (parse := self._repairer.repair(text, _parse(candidate, places))):
                     continue
                 readings = rebuild(text, parse, self._knowledge)
                 if len(readings) > 1 and _shares_words(parse, readings):
@@ -116,7 +115,7 @@ def _shares_words(parse: Parse, readings: tuple[Expansion, ...]) -> bool:
 
 
 def _evidence(candidate: Candidate, places: list[Span], readings: tuple[Expansion, ...]) -> tuple[Evidence, ...]:
-    """A constant, the odds of an ellipsis, the fit of the reading's tokens (worst and total), and the worst of all."""
+    """A constant, the odds of an ellipsis, and the worst and the total fit of the reading's tokens and neighbours."""
     exists = min(candidate.exists, _SUREST)
     found = []
     for reading in readings:
@@ -127,7 +126,7 @@ def _evidence(candidate: Candidate, places: list[Span], readings: tuple[Expansio
         }
         fits = [candidate.fits.get(i, 1.0) for i in sorted(near)]
         worst = min(*fits, _SUREST)
-        found.append((1.0, _logit(exists), _logit(worst), sum(map(log, fits)), log(min(candidate.fits.values()))))
+        found.append((1.0, _logit(exists), _logit(worst), sum(map(log, fits))))
     return tuple(found)
 
 

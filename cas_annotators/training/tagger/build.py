@@ -20,7 +20,7 @@ from cas_annotators.training.tagger.network import Network, to_onnx
 from cas_annotators.training.tagger.recipes import Recipe, distil, fine_tune
 from cas_annotators.training.tagger.targets import targets, with_rare_joins
 
-_UNCALIBRATED = (0.0, 0.5, 0.5, 0.0, 0.0)
+_UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
 
 def train_tagger(
