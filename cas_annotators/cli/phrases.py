@@ -1,4 +1,4 @@
-"""The commands that build and score the models for cut-out phrases: `train vectors`, `train ranker`, `evaluate phrases`."""
+"""The commands for the models of cut-out phrases: `train vectors`, `train ranker`, `evaluate phrases`."""
 
 import json
 from dataclasses import asdict

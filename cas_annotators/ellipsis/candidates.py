@@ -5,6 +5,7 @@ and nested coordinations are resolved, inner ones first, by the same step as sim
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from cas_annotators.ellipsis.chunks import Chunks, Mark, Word
@@ -12,6 +13,7 @@ from cas_annotators.note import Span
 
 _LONGEST_CONJUNCT = 7  # unless it is a whole chunk
 _ENDS_AHEAD = 3  # how many conjunctions, commas aside, one step looks at
+_MOST_IDLE_COMMAS = 2  # more make a list
 _LATE_STARTS = 2  # how many commas before its last mark a coordination can start inside a list
 
 
@@ -34,8 +36,16 @@ def candidates(chunks: Chunks) -> list[Candidate]:
         head, tail = chunks.words[first], chunks.words[last]
         begins = _cuts(head, len(head) - _LONGEST_CONJUNCT, len(head) - 1)
         ends = [i for i in _cuts(tail, 1, _LONGEST_CONJUNCT) if 0 < i < len(tail)] + [len(tail)]
-        found += [Candidate(first, begin, last, end) for begin in reversed(begins) for end in ends]
-        if max(chunks.marks[first:last]) < Mark.AND:
+        # No reading may stutter, as "blood blood tests" would of "blood counts or blood tests".
+        openings = {chunk[0].text.lower() for chunk in chunks.words[first + 1 : last + 1]}
+        closings = {chunk[-1].text.lower() for chunk in chunks.words[first:last]}
+        begins = [begin for begin in reversed(begins) if not begin or head[begin - 1].text.lower() not in openings]
+        ends = [end for end in ends if end == len(tail) or tail[end].text.lower() not in closings]
+        for begin, end in product(begins, ends):
+            if (not begin and end == len(tail)) or last > first + 1 or _texts(head[begin:]) != _texts(tail[:end]):
+                found.append(Candidate(first, begin, last, end))
+        marks = chunks.marks[first:last]
+        if max(marks) < Mark.AND and marks.count(Mark.COMMA) <= _MOST_IDLE_COMMAS:
             found.append(Candidate(first, 0, last, 0))
     return found
 
@@ -62,6 +72,10 @@ def settle(chunks: Chunks, candidate: Candidate) -> tuple[Chunks, tuple[tuple[Sp
         merged, settled = (*chunks.words[first], *rest), ()
     words = (*chunks.words[:first], merged, *chunks.words[last + 1 :])
     return Chunks(words, chunks.marks[:first] + chunks.marks[last:]), settled
+
+
+def _texts(words: Sequence[Word]) -> list[str]:
+    return [word.text.lower() for word in words]
 
 
 def _cuts(chunk: Sequence[Word], lowest: int, highest: int) -> list[int]:

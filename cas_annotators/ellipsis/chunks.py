@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from cas_annotators.ellipsis.borrow import HYPHENS, borrowed_beginning, borrowed_ending, is_plain_word
@@ -26,6 +27,7 @@ _DATE = re.compile(
 )
 _HIDDEN = "\0"
 _WORD = re.compile(rf"[^\s{_HIDDEN}]\S*(?:\s+{_HIDDEN}+[{HYPHENS}]?(?=\s|\Z|[{HYPHENS}]))*|\S+")
+_SYMBOL = re.compile(r"\d|[A-Z]-|-[A-Z]")
 _CUT = re.compile(rf"(?<=\S)[{HYPHENS}](?=(\w+))")
 
 
@@ -97,15 +99,26 @@ def _conjunctions(
     matches = [
         m for m in _CONJUNCTION.finditer(masked) if m[0] != "/" or slash_coordinates(phrase, m.start(), knowledge)
     ]
+    if any(_mark(phrase, match) >= Mark.AND for match in matches):
+        matches = [match for match in matches if not _is_in_a_name(phrase, match)]
     whole += filter(None, dict.fromkeys(fixed.around(phrase, match.span()) for match in matches))
     last = max((place for place, character in enumerate(phrase) if character.isalnum()), default=0)
     previous = 0
     for match in matches:
         begin, end = match.span()
-        if end <= last and any(map(str.isalnum, phrase[previous:begin])):
-            if not any(start < begin and end < stop for start, stop in whole):
-                yield _mark(phrase, match), (begin, end)
-                previous = end
+        is_fixed = any(start < begin and end < stop for start, stop in whole)
+        if end <= last and not is_fixed and any(map(str.isalnum, phrase[previous:begin])):
+            yield _mark(phrase, match), (begin, end)
+            previous = end
+
+
+def _is_in_a_name(phrase: str, match: re.Match[str]) -> bool:
+    """Beside a spelled-out conjunction, the slash of "p50/p65" or "NF-AT/AP-1" names a complex."""
+    if _mark(phrase, match) != Mark.SLASH:
+        return False
+    begin = max(phrase.rfind(" ", 0, match.start()), 0)
+    left, right = phrase[begin : match.start()].strip(), phrase[match.end() :].partition(" ")[0]
+    return left == right or bool(_SYMBOL.search(f"{left}/{right}"))
 
 
 def _mark(phrase: str, match: re.Match[str]) -> Mark:
@@ -147,7 +160,7 @@ def _complete(phrase: str, chunks: list[list[Word]], words: Vocabulary) -> None:
             before[-1] = word._replace(text=word.text + phrase[slice(*ending)], hangs=False, borrows=True)
         else:
             donor = None
-    for before, after in zip(chunks, chunks[1:], strict=False):
+    for before, after in pairwise(chunks):
         word = after[0]
         donor = donor if donor and before[-1].borrows else (before[-1].begin, before[-1].end)
         if beginning := borrowed_beginning(phrase, (word.begin, word.end), donor, words):

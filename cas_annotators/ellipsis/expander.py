@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from cas_annotators.ellipsis import receem
 from cas_annotators.ellipsis.chunks import cut
 from cas_annotators.ellipsis.fixed import FixedTerms
 from cas_annotators.ellipsis.parse import Expansion, Parse
+from cas_annotators.ellipsis.ranker import load_ranker
 from cas_annotators.ellipsis.rebuild import rebuild
+from cas_annotators.ellipsis.store import locate
+from cas_annotators.ellipsis.vectors import FILE as VECTORS
+from cas_annotators.ellipsis.vectors import load_vectors
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.settings import EllipsisMethod
@@ -15,7 +20,7 @@ LONGEST_PHRASE = 10_000  # characters
 
 
 class Expander:
-    """Rebuilds the readings of phrases. Its models are loaded by the first phrase that needs them."""
+    """Rebuilds the readings of phrases. The shipped ranker is loaded by the first phrase that needs it."""
 
     def __init__(
         self,
@@ -28,7 +33,11 @@ class Expander:
     ) -> None:
         if vectors and method != "receem":
             raise InputError("--vectors is for --method receem; the default method takes its own from --model")
-        self._method, self._model, self._vectors = method, model, vectors
+        self._model, self._vectors = model, None
+        if method == "receem":
+            self._vectors = load_vectors(vectors or locate(VECTORS, model))
+        elif model:
+            load_ranker(model)  # a faulty model is a wrong call, not the failure of some later phrase
         self._knowledge = knowledge or Knowledge()
         self._fixed = FixedTerms(self._knowledge, is_term)
 
@@ -38,20 +47,13 @@ class Expander:
             raise InputError(f"a phrase has {len(phrase):,} characters; the limit is {LONGEST_PHRASE:,}")
         if not phrase.strip():
             return ()
-        readings = self._by_receem(phrase) if self._method == "receem" else self._by_ranker(phrase)
+        readings = receem.expand(phrase, self._vectors) if self._vectors else self._by_ranker(phrase)
         whole = len(phrase) - len(phrase.lstrip()), len(phrase.rstrip())
         return readings or (Expansion(" ".join(phrase.split()), (whole,)),)
-
-    def _by_receem(self, phrase: str) -> tuple[Expansion, ...]:
-        from cas_annotators.ellipsis import receem, store, vectors
-
-        return receem.expand(phrase, vectors.load_vectors(self._vectors or store.locate(vectors.FILE, self._model)))
 
     def _by_ranker(self, phrase: str) -> tuple[Expansion, ...]:
         chunks, coordinations = cut(phrase, self._knowledge, self._fixed)
         if chunks.marks:
-            from cas_annotators.ellipsis.ranker import load_ranker
-
             coordinations += load_ranker(self._model).coordinations(chunks)
         if not coordinations:
             return ()

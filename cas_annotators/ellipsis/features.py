@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,8 +117,9 @@ class _Describer:
         inner = words[first + 1 : last]
         sampled = sorted(inner, key=len)[-_MEMBERS_SAMPLED:]
         middle = [self._run(chunk) for chunk in sampled]
-        word = self._profiler.word
+        word, head, tail = self._profiler.word, self._run(words[first]), self._run(words[last])
         features = [
+            *self._join(tail.whole, head.whole),  # high for an inverted term: "carcinoma, squamous cell"
             len(inner),
             max(map(len, inner), default=0),
             marks[first],
@@ -154,8 +154,8 @@ class _Describer:
             + counts.in_text(b.first.forms[0], AND, a.first.forms[0]),
             -_distance(a.last, b.last),
             -_distance(a.first, b.first),
-            len(commonprefix([a.last.lower[::-1], b.last.lower[::-1]])),
-            len(commonprefix([a.first.lower, b.first.lower])),
+            _same_start(a.last.lower[::-1], b.last.lower[::-1]),
+            _same_start(a.first.lower, b.first.lower),
             counts.in_text(b.last.forms[-1], AND, a.first.forms[0]),
             counts.in_text(a.last.forms[-1], AND, b.first.forms[0]),
             a.last.forms[-1] == b.last.forms[-1],
@@ -180,7 +180,14 @@ class _Describer:
             _repeats(a, after),
             _repeats(b, before),
             _repeats(a, b),
+            *(self._compound(a, after) if after.words and after.words[0].glued else (ABSENT,) * 3),
+            *(self._compound(before, b) if a.words[0].glued else (ABSENT,) * 3),
         ]
+
+    def _compound(self, start: _Run, ending: _Run) -> tuple[float, ...]:
+        """For a cut inside a word: whether the text asks for it with a hyphen, and how good the new word is."""
+        made = self._profiler.word(f"{start.words[-1].text}-{ending.words[0].text}")
+        return start.words[-1].hangs, made.known, self._join(start.last, ending.first)[0]
 
     def _joins(self, left: _Side, right: _Side) -> list[float]:
         """How well the first conjunct goes with the words after the last, and the last with those before the first."""
@@ -248,6 +255,10 @@ def _spelling(conjunct: Sequence[Word]) -> list[float]:
         first.stands_in,
         last.stands_in,
     ]
+
+
+def _same_start(a: str, b: str) -> int:
+    return next((place for place, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
 def _distance(a: Profile, b: Profile) -> float:

@@ -72,7 +72,7 @@ def _index(knowledge: Knowledge) -> dict[tuple[str, ...], list[tuple[tuple[str, 
     index: dict[tuple[str, ...], list[tuple[tuple[str, ...], int]]] = {}
     for entry in sorted(knowledge.words("fixed_terms"), key=lambda entry: (-len(entry), entry)):
         forms = [word[0] for word in _words(entry, 0, len(entry))]
-        for term in dict.fromkeys(tuple(mark if form == "and" else form for form in forms) for mark in ("and", *"&/")):
+        for term in dict.fromkeys(tuple(mark if form == "and" else form for form in forms) for mark in ("and", "&")):
             for place in range(1, len(term)):
                 index.setdefault(term[place - 1 : place + 1], []).append((term, place))
     return index

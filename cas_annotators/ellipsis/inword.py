@@ -10,9 +10,12 @@ from cas_annotators.note import Span
 _ROMAN = ("0", "I", "II", "III", "IV", "V")
 _NUMBER = re.compile(r"\d+|IV|V|I{1,3}")
 _SLASHED = re.compile(
-    r"(?<![\w/.-])(?P<stem>(?:[A-Za-z]{2,}\d?-?)?[A-Za-z]{1,12})(?P<gap>[- ]?)"
+    r"(?<![\w/.-])(?=[A-Za-z]++(?:[-\d]| [\dIV]))"  # only for speed
+    r"(?P<stem>(?:[A-Za-z]{2,}\d?-?)?[A-Za-z]{1,12})(?P<gap>[- ]?)"
     r"(?P<numbers>\d{1,2}(?: ?/ ?\d{1,2})+|(?<=[- ])(?:IV|I{1,3})(?: ?/ ?(?:IV|V|I{1,3}))+)(?![\w/%]|\.\d)"
 )
+_LETTERED = re.compile(r" ([A-EK](?:/[A-EK])+)(?![\w/])")
+_WORD_BEFORE = re.compile(r"[A-Za-z]+\Z")
 _RANGE = re.compile(
     r"(?<![\w/-])(?:(?P<stage>[Ss]tages? )|(?P<method>y?[cp])?(?P<letter>[TN]))"
     r"(?P<first>[0-4]|I{1,2})[-\u2013](?P<last>[1-4]|IV|III)(?![\w/-]|\.\d)"
@@ -28,11 +31,11 @@ _HIGHEST_UNLISTED_MEMBER = 3  # a higher last number is more often a scale: "RUE
 def find_in_word(text: str, span: Span, knowledge: Knowledge) -> list[tuple[Span, ...]]:
     """The coordinations inside words of `text` within `span`, in order, each ready for a `Parse`.
 
-    The conjuncts are the numbers alone; `rebuild` fills in those that a range leaves out. Dates, doses, scores, blood
-    pressures, levels of the spine and ranges of severity give nothing.
+    The conjuncts are the numbers or letters alone; `rebuild` fills in those that a range leaves out. Dates, doses,
+    scores, blood pressures, levels of the spine and ranges of severity give nothing.
     """
     words = vocabulary(knowledge)
-    return sorted([*_slashed(text, span, words), *_ranges(text, span, words)])
+    return sorted([*_slashed(text, span, words), *_lettered(text, span, words), *_ranges(text, span, words)])
 
 
 def slash_coordinates(text: str, slash: int, knowledge: Knowledge) -> bool:
@@ -46,8 +49,7 @@ def slash_coordinates(text: str, slash: int, knowledge: Knowledge) -> bool:
         return False
     if any(map(_NUMBER.fullmatch, sides)) or all(re.fullmatch(r"[CTLS]\d\d?", side) for side in sides):
         return False
-    letters = [side for side in sides if len(side) == 1]
-    return not letters or (len(letters) == 2 and ord(right[1]) - ord(left[1]) == 1)  # "hepatitis B/C", not "s/p"
+    return all(len(side) > 1 for side in sides)  # not "s/p"
 
 
 def between(first: str, last: str) -> list[str]:
@@ -67,6 +69,13 @@ def _slashed(text: str, span: Span, words: Vocabulary) -> Iterator[tuple[Span, .
         values = [_value(number[0]) for number in numbers]
         if values == sorted(set(values)) and _names_members(match["stem"], match["gap"], values, words):
             yield tuple(number.span() for number in numbers)
+
+
+def _lettered(text: str, span: Span, words: Vocabulary) -> Iterator[tuple[Span, ...]]:
+    for match in _LETTERED.finditer(text, *span):
+        family = _WORD_BEFORE.search(text, max(span[0], match.start() - _LONGEST_WORD), match.start())
+        if family and family[0].lower() in words.numbered["lettered"]:
+            yield tuple((place, place + 1) for place in range(*match.span(1), 2))
 
 
 def _names_members(stem: str, gap: str, values: list[int], words: Vocabulary) -> bool:

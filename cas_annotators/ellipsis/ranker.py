@@ -37,7 +37,7 @@ class Trees:
         starts = np.arange(len(rows))[:, None] * rows.shape[1]
         for _ in range(int(self.depth)):
             nodes = self.child.take(nodes) + (rows.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes))
-        return self.value.take(nodes).sum(axis=1, dtype=np.float64)
+        return np.asarray(self.value.take(nodes).sum(axis=1, dtype=np.float64))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ def expand(phrase: str, vectors: Vectors) -> tuple[Expansion, ...]:
     if len(chunks) < 2:
         return ()
     words = [[phrase[begin:end] for begin, end in chunk] for chunk in chunks]
-    pairs = best_pairs(words, vectors)
+    commas = [phrase[left[-1][1] : right[0][0]].split() in ([","], [",", "the"]) for left, right in pairwise(chunks)]
+    pairs = best_pairs(words, commas, vectors)
     tokens = [token for chunk in chunks for token in (*chunk, None)]
     readings: dict[str, Expansion] = {}
     for path in islice(_paths(_graph([len(chunk) for chunk in chunks], pairs), len(tokens) - 1), MOST_READINGS):
@@ -42,16 +43,18 @@ def parallelism(left: list[str], right: list[str], vectors: Vectors) -> float:
     return 0.0 if a is None or b is None else abs(float(a @ b))
 
 
-def best_pairs(chunks: list[list[str]], vectors: Vectors) -> list[_Pair]:
+def best_pairs(chunks: list[list[str]], commas: list[bool], vectors: Vectors) -> list[_Pair]:
     """Equation 2 by dynamic programming: the pair at each conjunction, such that their product is greatest.
 
     A chunk between two conjunctions is either one conjunct of both, or starts with a conjunct of the first and ends
-    with a separate one of the second. Ties go to one coordination, and then to short conjuncts.
+    with a separate one of the second; but a bare comma (`commas`) cannot end a coordination that another follows.
+    Ties go to one coordination, and then to short conjuncts.
     """
     best: dict[int, tuple[float, tuple[_Pair, ...]]] = {0: (0.0, ())}  # by the tokens of this chunk already taken
     for place, (left, right) in enumerate(pairwise(chunks)):
         reached: dict[int, tuple[float, tuple[_Pair, ...]]] = {}
-        for after in _sizes(right, inner=place + 2 < len(chunks)):
+        inner = place + 2 < len(chunks)
+        for after in [len(right)] if inner and commas[place] else _sizes(right, inner=inner):
             for before in _sizes(left, inner=place > 0):
                 coefficient = parallelism(left[-before:], right[:after], vectors)
                 gain = math.log(coefficient) if coefficient else _LOG_ZERO

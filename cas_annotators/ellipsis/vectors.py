@@ -1,5 +1,6 @@
 """Vectors of words and hyphen-joined phrases: ours, or those of any word2vec file."""
 
+import re
 import zipfile
 from collections.abc import Mapping
 from functools import cache
@@ -14,6 +15,7 @@ from cas_annotators.ellipsis.store import read_arrays, unpack_words
 from cas_annotators.errors import InputError
 
 FILE = "vectors.npz"
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
 Vector = NDArray[np.float32]
 
 
@@ -49,15 +51,14 @@ def load_vectors(path: Path) -> Vectors:
 
 
 def _load_word2vec(path: Path) -> Vectors:
+    from gensim import utils
     from gensim.models import KeyedVectors
 
-    # The two formats share their header. Text comes first: any file can be misread as binary.
-    for binary in (False, True):
-        try:
-            loaded = KeyedVectors.load_word2vec_format(
-                str(path.resolve()), binary=binary, encoding="utf-8-sig", unicode_errors="replace"
-            )
-        except (ValueError, EOFError, OSError):
-            continue
-        return Vectors(loaded.key_to_index, loaded.vectors)
-    raise InputError(f"{path}: not a word2vec file, whose first line is the number of words and of dimensions")
+    name = str(path.resolve())  # absolute, or gensim could take it for a URL
+    try:
+        with utils.open(name, "rb") as file:  # the two formats share their header
+            binary = _CONTROL_BYTE.search(file.read(4096)) is not None
+        loaded = KeyedVectors.load_word2vec_format(name, binary=binary, encoding="utf-8-sig", unicode_errors="replace")
+    except (ValueError, EOFError, OSError):
+        raise InputError(f"{path}: not a whole word2vec file, which starts with its count and dimensions") from None
+    return Vectors(loaded.key_to_index, loaded.vectors)

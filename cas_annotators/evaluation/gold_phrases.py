@@ -30,18 +30,25 @@ def read_gold_files(paths: Iterable[Path]) -> dict[Path, list[GoldPhrase]]:
 
 
 def read_gold(path: Path) -> list[GoldPhrase]:
-    """The rows of a gold file. A header, empty rows and further columns are passed over."""
+    """The rows of a gold file. A title, a header, empty rows and further columns are passed over."""
     gold = []
     rows = ((number, _cells(line)) for number, line in enumerate(read_lines(path), 1) if line.strip())
-    for place, (number, cells) in enumerate(rows):
+    for number, cells in rows:
         readings = tuple(filter(None, map(str.strip, cells[1].split("|")))) if len(cells) > 1 else ()
+        if not gold and _is_heading(cells[0], readings):
+            continue
         if not cells[0] or not readings:
             raise InputError(f"{path}, line {number}: not a phrase, a tab, and its readings joined by |")
-        if place or len(readings) > 1 or set(number_insensitive(cells[0])) & set(number_insensitive(readings[0])):
-            gold.append(GoldPhrase(cells[0], readings))
+        gold.append(GoldPhrase(cells[0], readings))
     if not gold:
-        raise InputError(f"{path}: holds no phrase with readings made of its words")
+        raise InputError(f"{path}: no line is a phrase, a tab, and its readings joined by |")
     return gold
+
+
+def _is_heading(first: str, readings: tuple[str, ...]) -> bool:
+    """Readings are made of their phrase's words, and the name of a column is not."""
+    shared = set(number_insensitive(first)) & set(number_insensitive(" ".join(readings)))
+    return "|" not in first and len(readings) < 2 and not shared
 
 
 def _cells(line: str) -> list[str]:

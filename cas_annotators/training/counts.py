@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cas_annotators.ellipsis.counts import AND, EDGE, IN_TERMS, KINDS, STEPS_PER_DOUBLING, WHOLE_TERM, checksum, forms
-from cas_annotators.ellipsis.store import write_arrays
+from cas_annotators.ellipsis.store import Arrays, write_arrays
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.training.corpus import END, Corpus
@@ -23,7 +23,7 @@ def train_counts(paragraphs: Iterable[str], terms: Mapping[str, str], target: Pa
     table = {checksum(key): _step(count) for key, count in _in_text(corpus)}
     table.update((checksum(key), value) for key, value in _in_terms(terms))
     keys = np.array(sorted(table), np.uint32)
-    arrays = {
+    arrays: Arrays = {
         "starts": np.searchsorted(keys >> 16, np.arange((1 << 16) + 1)).astype(np.uint32),
         "low": keys.astype(np.uint16),
         "values": np.array([table[key] for key in keys.tolist()], np.uint8),

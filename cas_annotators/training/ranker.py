@@ -16,9 +16,10 @@ from cas_annotators.ellipsis.ranker import Trees
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.training.derivations import derive
-from cas_annotators.training.examples import Example
+from cas_annotators.training.examples import Example, Source
 
-ROUNDS = 600
+ROUNDS = 800
+_WEIGHTS = {Source.GOLD: 1.0, Source.CRITERIA: 0.5, Source.TEXT: 0.5, Source.MADE: 0.2}
 _LEAST_F1 = 0.75  # gold that no derivation comes this near is faulty, or beyond the method
 _PARAMETERS = {
     "learning_rate": 0.06, "num_leaves": 32, "max_depth": 8, "min_data_in_leaf": 20, "min_sum_hessian_in_leaf": 0.5,
@@ -47,7 +48,7 @@ def steps_of(examples: Iterable[Example], profiler: Profiler) -> Iterator[Step]:
             if len(right) < len(found):
                 rivals = sum(len(other.marks) == len(chunks.marks) for other in choices)
                 is_right = np.array([candidate in right for candidate in found])
-                yield Step(example, describe(chunks, found, profiler), is_right, example.weight / rivals)
+                yield Step(example, describe(chunks, found, profiler), is_right, _WEIGHTS[example.source] / rivals)
 
 
 def fit(steps: Sequence[Step], rounds: int = ROUNDS) -> Trees:
@@ -65,7 +66,8 @@ def fit(steps: Sequence[Step], rounds: int = ROUNDS) -> Trees:
 
     def softmax(scores: NDArray[np.float64]) -> NDArray[np.float64]:
         raised: NDArray[np.float64] = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
-        return raised / np.repeat(np.add.reduceat(raised, starts), sizes)
+        raised /= np.repeat(np.add.reduceat(raised, starts), sizes)
+        return raised
 
     def objective(scores: NDArray[np.float64], _: object) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         chance = softmax(scores)

@@ -33,9 +33,10 @@ def _entries(path: Path) -> Iterator[tuple[str, str]]:
     for separator in "\t,;|":
         header = [cell.strip().strip('"').lower() for cell in first.split(separator)]
         if column := next((name for name in _COLUMNS if name in header), None):
-            quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-            for row in csv.DictReader(lines, header, restval="", delimiter=separator, quoting=quoting):
-                if term := row[column].strip():
+            # A line at a time, so that a stray quotation mark in one term cannot swallow the next.
+            for line in lines:
+                row = dict(zip(header, next(csv.reader([line], delimiter=separator)), strict=False))
+                if term := row.get(column, "").strip():
                     yield term, row.get("kind", "").strip().lower()
             return
     if first and "\t" not in first.strip():

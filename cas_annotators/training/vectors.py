@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
+from numpy.typing import NDArray
 
 from cas_annotators.ellipsis.store import pack_words, write_arrays
 from cas_annotators.errors import InputError
@@ -15,7 +16,8 @@ from cas_annotators.training.corpus import Corpus, split_words
 
 WINDOW = 5
 DIMENSIONS = 100
-MOST_WORDS = 130_000
+_MOST_WORDS = 130_000
+_RAREST_PHRASE = 40_000  # by rank. Rarer ones have poor vectors, which draw shared words into the conjuncts
 _LEAST_COLLOCATION_COUNT = 12
 _LEAST_COHESION = 0.25
 
@@ -60,8 +62,16 @@ def train_vectors(
     if not len(model.wv):
         raise InputError(f"no word occurs {min_count} times in the text; give more text or a lower --min-count")
     model.train(passes, total_examples=model.corpus_count, epochs=epochs)
-    words = [word for word in model.wv.index_to_key if not (word.isdigit() and len(word) > 2)][:MOST_WORDS]
-    vectors = model.wv[words]
-    quantised = np.round(vectors / np.abs(vectors).max(axis=1, keepdims=True) * 127).astype(np.int8)
-    write_arrays(target, {"words": pack_words(words), "vectors": quantised})
-    return len(words)
+    words = [word for word in model.wv.index_to_key if not (word.isdigit() and len(word) > 2)][:_MOST_WORDS]
+    return write_compact(words, model.wv[words], set(corpus.words), target)
+
+
+def write_compact(words: list[str], vectors: NDArray[np.float32], unjoined: Collection[str], target: Path) -> int:
+    """Centre the vectors, which come commonest first, and write them but for those of rare phrases."""
+    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors -= vectors.mean(axis=0)  # or all rare words would look alike
+    kept = [rank for rank, word in enumerate(words) if rank < _RAREST_PHRASE or word in unjoined]
+    scales = np.abs(vectors[kept]).max(axis=1, keepdims=True).clip(1e-9)
+    quantised = np.round(vectors[kept] / scales * 127).astype(np.int8)
+    write_arrays(target, {"words": pack_words([words[rank] for rank in kept]), "vectors": quantised})
+    return len(kept)

@@ -98,6 +98,7 @@ def test_readings_are_bounded():
         ("GATA1/2/3", "GATA1|GATA2|GATA3"),
         ("type I/II fibers", "type I fibers|type II fibers"),
         ("T1-3 rectal cancer", "T1 rectal cancer|T2 rectal cancer|T3 rectal cancer"),
+        ("hepatitis B/C", "hepatitis B|hepatitis C"),
         ("pT2-3", "pT2|pT3"),
         ("stage I-III melanoma", "stage I melanoma|stage II melanoma|stage III melanoma"),
     ],
@@ -145,7 +146,7 @@ def test_left_alone(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        *((text, True) for text in ["arm/leg pain", "arm / leg pain", "hepatitis B/C", "EEG/EMG"]),
+        *((text, True) for text in ["arm/leg pain", "arm / leg pain", "EEG/EMG"]),
         *((text, False) for text in ["s/p", "w/ pain", "mg/dL", "packs/day", "120 / 80", "L5/S1", "AST/ALT ratio"]),
     ],
 )
