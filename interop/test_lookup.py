@@ -43,7 +43,7 @@ def test_only_the_view_gives_the_cui_of_breast_cancer(annotated, enriched, looke
         ("oncology", "neck pain", ["C0007859"]),
         ("oncology", "chest pain", ["C0008031"]),
         ("discharge", "Blood cultures", ["C0200949"]),
-        ("orthopedics", "hepatitis C", ["C0019196"]),
+        ("orthopedics", "urinary incontinence", ["C0042024"]),
         ("coordinated", "pelvic pain", []),  # the dictionary has only "pain", which is not the reading's concept
     ],
 )
