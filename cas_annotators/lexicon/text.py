@@ -7,11 +7,18 @@ from cas_annotators.note import Span
 
 _BOUNDARY = re.compile(
     r"""
-    (?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\s[A-Z])
-    [.?!]["')]?(?=\s+["(]?[A-Z0-9]|\s*\Z)
-    | [\n\r\f\v\x85\u2028\u2029]
+    [.?!\n\r\f\v\x85\u2028\u2029]  # first, so that the search can skip ahead
+    (?: (?<![.?!])
+      | (?<!\bDr.)(?<!\bMr.)(?<!\bMs.)(?<!\bMrs.)(?<!\bSt.)(?<!\bvs.)(?<!\be\.g.)(?<!\bi\.e.)
+        ["')]?(?=\s+["(]?[A-Z0-9]|\s*\Z)
+    )
     """,
     re.VERBOSE,
+)
+_INITIAL = re.compile(r"(?<=\s[A-Z])\.(?!\s+(?:A|Denies|He|Her|His|It|No|Patient|She|The|There|They|This|We)\b(?!\.))")
+_LETTERED = re.compile(
+    r"\b(?:[a-z] and|[a-z] or|class|factor|grade|group|hep|hepatitis|influenza|stage|type|vitamin)\s[a-z]\Z",
+    re.IGNORECASE,
 )
 _SHORTEST_WRAPPED_LINE = 50
 _RUNS_ON = re.compile(r"(?:,|\b(?:and|or|nor|of|the|no|with|without))[ \t]*\Z")
@@ -32,10 +39,17 @@ def sentences(text: str) -> tuple[Span, ...]:
             line = match.end()
             if wrapped:
                 continue
+        elif _is_initial(text, match.start()):
+            continue
         spans.append(_trim(text, start, match.end()))
         start = match.end()
     spans.append(_trim(text, start, len(text)))
     return tuple(span for span in spans if span[0] < span[1])
+
+
+def _is_initial(text: str, stop: int) -> bool:
+    """The stop of "H. Pylori" or of a middle initial, but not that of "hepatitis B"."""
+    return bool(_INITIAL.match(text, stop)) and not _LETTERED.search(text, max(0, stop - 12), stop)
 
 
 def _is_wrapped(text: str, line: int, end: int) -> bool:

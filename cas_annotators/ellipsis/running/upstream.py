@@ -22,9 +22,10 @@ class Upstream:
         return any(mention.begin <= span[0] and span[1] <= mention.end for mention in self._touching(span))
 
     def kind(self, text: str, fragments: Sequence[Span]) -> Kind | None:
-        """The kind of the widest mention on a reading's head word."""
+        """The kind of the widest mention that has the same head word as a reading."""
         head = _head(text, fragments)
-        on_head = max(self._touching(head), key=lambda m: (m.kind != Kind.ANATOMY, m.end - m.begin), default=None)
+        alike = (m for m in self._touching(head) if _head(text, [(m.begin, m.end)]) == head)
+        on_head = max(alike, key=lambda m: (m.kind != Kind.ANATOMY, m.end - m.begin), default=None)
         return on_head.kind if on_head else None
 
     def status(self, fragments: Sequence[Span]) -> Status:

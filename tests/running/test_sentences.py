@@ -1,0 +1,22 @@
+import pytest
+
+from cas_annotators.lexicon.text import sentences
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["No fever.", " ", "Has a cough."],
+        ["Seen by Dr. Q. Public for 2.5 h, viral vs. Lyme."],
+        ["Negative for H. Pylori and C. Diff."],
+        ["No hepatitis B.", " ", "Lung and colon cancer."],
+        ["Seen by Dr. X.", " ", "She is well."],
+        ["HEART: regular", "\r\n", "LUNGS: clear"],
+        ["Denies wrist or\r\nelbow pain."],
+        ["She reports a week of dull pain over the left wrist\nand elbow."],
+        ["Smoker: no", "\n", "Alcohol: yes"],
+    ],
+)
+def test_sentences(parts):
+    text = "".join(parts)
+    assert [text[begin:end] for begin, end in sentences(text)] == parts[::2]
