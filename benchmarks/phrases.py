@@ -74,11 +74,11 @@ def milliseconds(expander, phrases):
 
 def report_speed(phrases):
     long_list = ", ".join(f"site{i}" for i in range(199)) + " and liver metastases"
-    nested = " ".join(f"left{i} or right{i}" for i in range(10)) + " pain"
+    nested = "left or right upper or lower medial or lateral acute or chronic mild or severe " * 2 + "pain"
     for method in ("default", "receem"):
         expander = Expander(method=method)
         expander.expand("arm or leg")
-        times = [milliseconds(expander, some) for some in (phrases, [long_list], [nested])]
+        times = [milliseconds(expander, some) for some in (phrases, [long_list] * 10, [nested] * 10)]
         print("{:8} ms: {:.2f} a phrase, {:.0f} for 200 members, {:.0f} for 10 coordinations".format(method, *times))
 
 

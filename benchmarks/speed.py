@@ -1,7 +1,7 @@
 """Speed and memory of `enrich`, on Linux: python -m benchmarks.speed [--data ../shared/data] [PART...]
 
-The parts are cpu, start, workers, size, limit and memory; all run by default. `start` and `workers` read the wall
-clock, so they need a quiet machine. The exit status is 1 if a target is missed.
+The parts are cpu, share, start, workers, size, limit and memory; all run by default. `start` and `workers` read the
+wall clock, so they need a quiet machine. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -21,11 +21,12 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from benchmarks import speed_inputs
+from benchmarks import ctakes_time, speed_inputs
 from benchmarks.speed_probe import megabytes
 from cas_annotators.batch import report
 from cas_annotators.batch.run import enrich_all
 from cas_annotators.xmi.source import MAX_BYTES
+from interop import ctakes
 
 HERE = Path(__file__).resolve().parent
 COMMAND = Path(sys.executable).with_name("cas-annotators")
@@ -68,11 +69,21 @@ class Bench:
         for tool, files in self._files.items():
             rounds = [{name: self._probe(name, tool, files)[0] for name in contenders} for _ in range(ROUNDS)]
             costs = {name: 1000 * median(each[name] for each in rounds) / len(files) for name in contenders}
-            costs["enrich"] += self._main_process_cost(files)
+            costs["enrich"] += (handling := self._main_process_cost(files))
             yield Figure(f"{tool}: mean kB of {len(files)} files", fmean(f.stat().st_size for f in files) / 1000)
             yield from (Figure(f"{tool}: {name}, CPU ms a file", cost) for name, cost in costs.items())
+            yield Figure(f"{tool}: of that, in the main process", handling)
             yield Figure(f"{tool}: cassis / enrich", costs["cassis"] / costs["enrich"], least=AGAINST_CASSIS[tool])
             yield Figure(f"{tool}: core-hours for 100 million files", costs["enrich"] * 1e5 / 3600)
+
+    def share(self) -> Iterator[Figure]:
+        """Against real cTAKES on the same notes, once interop/run has fetched it."""
+        if (ctakes.HERE / ctakes.Release.ANNOTATORS / "target" / "classpath").exists():
+            files = self._files["ctakes"]
+            theirs = ctakes_time.measure(files[0].parent, self._scratch)
+            ours = 1000 * self._probe("enrich", "ctakes", files)[0] / len(files) + self._main_process_cost(files)
+            for piper in (ctakes.Piper.CLINICAL, ctakes.Piper.BASIC):
+                yield Figure(f"enrich, as % of the CPU of cTAKES' {piper} pipeline", 100 * ours / theirs[f"{piper}_ms"])
 
     def start(self) -> Iterator[Figure]:
         yield Figure("--help, s", median(_seconds("--help") for _ in range(5)), most=0.3)

@@ -110,7 +110,8 @@ class PronounLinker:
     def _link_other(self, pronoun: Item, earlier: Sequence[Item]) -> None:
         """To the only fitting mention of the last sentence that has one or, of several, to its subject."""
         wanted = self._wanted_type(pronoun)
-        if not wanted and self._document.before(pronoun, 1):
+        leads = self._document.previous(pronoun) in ("", "and", "but")
+        if not wanted and not leads:
             return
         near = [item for item in earlier if pronoun.sentence - item.sentence <= 1 and item.section == pronoun.section]
         fitting = [item for item in near if self._fits(item, pronoun, wanted)]
@@ -118,7 +119,7 @@ class PronounLinker:
         if not latest:
             return
         subject = latest[-1]
-        opens = not self._document.before(subject, 1) and not self._document.before(pronoun, 1)
+        opens = leads and not self._document.before(subject, 1)
         alone = all(self._clusters.together(item, subject) for item in latest)
         if (wanted and (alone or opens)) or (alone and opens and (len(near) == 1 or pronoun.words[0] != "this")):
             self._clusters.link(subject, pronoun, "pronoun")

@@ -37,7 +37,7 @@ def read_gold(path: Path) -> list[GoldPhrase]:
         readings = tuple(filter(None, map(str.strip, cells[1].split("|")))) if len(cells) > 1 else ()
         if not gold and _is_heading(cells[0], readings):
             continue
-        if not cells[0] or not readings:
+        if not cells[0] or "|" in cells[0] or not readings:
             raise InputError(f"{path}, line {number}: not a phrase, a tab, and its readings joined by |")
         gold.append(GoldPhrase(cells[0], readings))
     if not gold:

@@ -26,6 +26,7 @@ _ORIGINS: dict[str, str] = {
 }
 _RULES = {
     "addressee": "It is the person whom the note addresses.",
+    "alias": "It is another name, in brackets, for the mention before it.",
     "apposition": "It stands beside another name for the same person.",
     "broader-term": "It is a broader term for an earlier mention.",
     "defined-abbreviation": "The note defines this abbreviation.",
@@ -35,7 +36,7 @@ _RULES = {
     "lexical-match": "It shares a name with an earlier mention.",
     "narrator": "It refers to the writer of the note.",
     "patient": "It refers to the patient.",
-    "predicate": "The sentence says that the two are one person.",
+    "predicate": "The sentence says that the two are the same.",
     "pronoun": "It is a pronoun for an earlier mention.",
     "proper-mention": "It matches an earlier mention, and nothing sets the two apart.",
     "relative-pronoun": "It is a relative pronoun for the phrase before it.",

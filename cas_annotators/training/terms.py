@@ -2,13 +2,14 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice, product
 from pathlib import Path
 
 from cas_annotators.errors import InputError
 from cas_annotators.training.corpus import list_files, read_lines
 
 _COLUMNS = ("term", "phrase")
+_HEADER_WITHIN = 10  # lines; a title may come first
 
 
 def read_terms(paths: Iterable[Path]) -> dict[str, str]:
@@ -29,15 +30,20 @@ def read_terms(paths: Iterable[Path]) -> dict[str, str]:
 
 def _entries(path: Path) -> Iterator[tuple[str, str]]:
     lines = (line for line in read_lines(path) if line.strip())
-    first = next(lines, "")
-    for separator in "\t,;|":
-        header = [cell.strip().strip('"').lower() for cell in first.split(separator)]
-        if column := next((name for name in _COLUMNS if name in header), None):
-            # A line at a time, so that a stray quotation mark in one term cannot swallow the next.
-            for line in lines:
-                row = dict(zip(header, next(csv.reader([line], delimiter=separator)), strict=False))
-                if term := row.get(column, "").strip():
-                    yield term, row.get("kind", "").strip().lower()
+    opening = list(islice(lines, _HEADER_WITHIN))
+    for (place, line), separator in product(enumerate(opening), "\t,;|"):
+        header = [cell.strip().strip('"').lower() for cell in line.split(separator)]
+        column = next((name for name in _COLUMNS if name in header), None)
+        if column and (len(header) > 1 or not place):
+            yield from _column(chain(opening[place + 1 :], lines), separator, header, column)
             return
-    if first and "\t" not in first.strip():
-        yield from ((line.strip(), "") for line in chain([first], lines))
+    if not any("\t" in line.strip() for line in opening):
+        yield from ((line.strip(), "") for line in chain(opening, lines))
+
+
+def _column(lines: Iterable[str], separator: str, header: list[str], column: str) -> Iterator[tuple[str, str]]:
+    # A line at a time, so that a stray quotation mark in one term cannot swallow the next.
+    for line in lines:
+        row = dict(zip(header, next(csv.reader([line], delimiter=separator)), strict=False))
+        if term := row.get(column, "").strip():
+            yield term, row.get("kind", "").strip().lower()

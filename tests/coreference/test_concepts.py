@@ -40,6 +40,7 @@ LINKED = [
     ("relative-pronoun", "She has [a cough]P1 [that]N1 wakes her."),
     ("relative-pronoun", "She has [a cream]R1 [that]N1 she uses nightly."),
     ("pronoun", "He has [a headache]P1 and takes [aspirin]R. [It]N1 began on Monday."),
+    ("pronoun", "[The mole]P1 is dark, and [it]N1 should come off."),
     ("pronoun", "We began [metformin]R1 for [diabetes]P. She tolerated [it]N1."),
 ]
 APART = [

@@ -123,7 +123,7 @@ def test_gold_as_people_save_it(tmp_path, content):
     ]
 
 
-@pytest.mark.parametrize("content", ["", LINE.replace("\t", ","), f"{LINE}cough\n"])
+@pytest.mark.parametrize("content", ["", "arm|leg\tarm or leg", LINE.replace("\t", ","), f"{LINE}cough\n"])
 def test_faulty_gold_is_refused(tmp_path, content):
     (tmp_path / "gold.tsv").write_text(content)
     with pytest.raises(InputError, match=r"gold\.tsv"):

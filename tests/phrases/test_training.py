@@ -41,7 +41,7 @@ def test_phrases_are_joined_leftmost_and_longest(text, expected):
     [
         "\ufeffhip pain\r\n\r\nknee, left\r\n",
         'id,Term\n1,hip pain\n2,"knee, left"\n',
-        "term\tx\nhip pain\nknee, left\t",
+        "My terms\nterm\tx\nhip pain\nknee, left\t",
     ],
 )
 def test_phrase_lists(tmp_path, content):
