@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 from cas_annotators.ellipsis.borrow import HYPHENS, borrowed_beginning, borrowed_ending, is_plain_word
 from cas_annotators.ellipsis.fixed import FixedTerms
@@ -142,7 +143,7 @@ def _words(
         cuts = [cut.start() for cut in _CUT.finditer(masked, begin, end) if is_plain_word(cut[1], words)]
         for start, stop in zip([begin, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
             glued = start > 0 and phrase[start - 1] in HYPHENS
-            text = masked[start:stop].replace(_HIDDEN, "").strip(f" .(){HYPHENS}")
+            text = normalize("NFC", masked[start:stop]).replace(_HIDDEN, "").strip(f" .(){HYPHENS}")
             inseparable = any(first < start < last for first, last in whole)
             hangs, remarked = phrase[stop - 1] in HYPHENS, _HIDDEN in masked[start:stop]
             yield Word(start, stop, text or "-", hangs, glued, False, determined, remarked, 0, inseparable)

@@ -30,12 +30,12 @@ class LabelledText:
 
 def read_labelled(path: Path) -> list[LabelledText]:
     """The records of a labels file."""
-    texts = []
+    texts: list[LabelledText] = []
     for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
         try:
-            texts.append(_parse(json.loads(line), number))
+            texts.append(_parse(json.loads(line), len(texts) + 1))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
         except KeyError as error:
@@ -62,6 +62,8 @@ def _parse(record: dict[str, Any], number: int) -> LabelledText:
 
 
 def _span(begin: int, end: int, text: str) -> Span:
-    if not (isinstance(begin, int) and isinstance(end, int) and 0 <= begin < end <= len(text)):
+    if not (isinstance(begin, int) and isinstance(end, int)):
+        raise InputError("an offset is not an integer; write it without quotes or a decimal point")
+    if not 0 <= begin < end <= len(text):
         raise InputError("a span does not lie in its text")
     return begin, end

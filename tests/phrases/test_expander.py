@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -132,3 +134,8 @@ def test_any_text_gives_readings_made_of_its_pieces(method, phrase):
         assert reading.text
         assert edges == sorted(edges)
         assert 0 <= edges[0] < edges[-1] <= len(phrase)
+
+
+def test_decomposed_accents_change_nothing():
+    phrase = "defect of the right nasal ala and medial cheek region Do\xeb V\xe2r\xe2-Sa\xe7s\xf4l\xe2"
+    assert normalize("NFC", readings(normalize("NFD", phrase))) == readings(phrase)

@@ -60,9 +60,9 @@ def test_a_repeated_reading_is_right_once():
     assert judge(NOTE, [((5, 25), "wrist pain")] * 2).tally == (1, 2, 1)
 
 
-def test_a_bom_and_other_line_ends_change_nothing(tmp_path):
+def test_a_bom_blank_lines_and_other_line_ends_change_nothing(tmp_path):
     path = tmp_path / "labels.jsonl"
-    path.write_bytes(b"\xef\xbb\xbf" + WRITTEN.read_bytes().replace(b"\n", b"\r\n") + b"\r\n\r\n")
+    path.write_bytes(b"\xef\xbb\xbf" + WRITTEN.read_bytes().replace(b"\n", b"\r\n \r\n"))
     assert read_labelled(path) == read_labelled(WRITTEN)
 
 
@@ -72,6 +72,7 @@ def test_a_bom_and_other_line_ends_change_nothing(tmp_path):
         ({"text": "private"}, "'ellipses' is missing"),
         ({"text": "private", "ellipses": [{"begin": 0, "end": 99, "readings": ["x"]}]}, "does not lie in its text"),
         ({"text": "private", "ellipses": [{"begin": 0, "end": 2, "readings": "x|y"}]}, "not a list"),
+        ({"text": "private", "ellipses": [{"begin": "0", "end": 2, "readings": ["x"]}]}, "not an integer"),
         (["private"], "not a JSON object"),
     ],
 )

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +48,13 @@ def texts(resolver, text, *mentions):
 )
 def test_sentences(resolver, sentence, readings):
     assert "|".join(texts(resolver, sentence)) == readings
+
+
+def test_decomposed_accents_change_nothing(resolver):
+    text = "He has no signs of M\xe9ni\xe8re or Beh\xe7et disease."
+    composed, decomposed = (resolver.find(Note(text=normalize(form, text))) for form in ("NFC", "NFD"))
+    assert composed
+    assert [(normalize("NFC", r.text), r.confidence) for r in decomposed] == [(r.text, r.confidence) for r in composed]
 
 
 def test_a_reading_has_its_own_kind_and_the_status_of_its_pieces(resolver):

@@ -67,7 +67,7 @@ class Finder:
         token = text[begin:end]
         word = token.lower()
         before, after = text[max(0, begin - 2) : begin], text[end : end + 2]
-        if not token.isalnum():
+        if not token[0].isalnum():
             joins = token in _JOINING_MARKS or (token == "." and before.lower() == "vs")
             if token == "/" and not (before.lower() in ("nd", "or") and after.lower() in ("or", "an")):
                 joins = slash_coordinates(text, begin, self._knowledge)

@@ -6,11 +6,13 @@ A trained tagger depends on all three, so a change here needs a new `FORMAT` in 
 import re
 from collections.abc import Mapping
 from enum import IntEnum
+from unicodedata import normalize
 from zlib import crc32
 
 from cas_annotators.note import Span
 
-TOKEN = re.compile(r"\s*(?:[^\W_]+|\S)")  # with the white space before it; use it on text that does not end in any
+# A word with its combining accents, or a mark, and the white space before it. Use it on text that does not end in any.
+TOKEN = re.compile(r"\s*(?:[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|\S)")
 CONJUNCTION = re.compile(
     r"\b(?:and|n?or|versus|vs|as\s+well\s+as|but\s+not)\b|&|(?<=[^\W\d_]{2})/(?=[^\W\d_]{2})", re.IGNORECASE
 )
@@ -42,7 +44,7 @@ def spans(tokens: list[str], begin: int = 0) -> list[Span]:
 
 def word_of(token: str) -> str:
     """A token as the vocabulary spells it."""
-    return re.sub(r"\d", "0", token.strip().lower())
+    return re.sub(r"\d", "0", normalize("NFC", token.strip().lower()))
 
 
 def features(token: str, vocabulary: Mapping[str, int]) -> tuple[int, ...]:
