@@ -10,7 +10,7 @@ from cas_annotators.ellipsis.parse import Expansion
 from cas_annotators.ellipsis.rebuild import rebuild
 from cas_annotators.ellipsis.running import tagger
 from cas_annotators.ellipsis.running.finder import Finder, confidence
-from cas_annotators.ellipsis.running.numbered import numbered_expressions
+from cas_annotators.ellipsis.running.partial import in_word_expressions
 from cas_annotators.ellipsis.running.tokens import CONJUNCTION
 from cas_annotators.ellipsis.running.upstream import Upstream
 from cas_annotators.ellipsis.store import locate
@@ -78,7 +78,7 @@ class EllipsisResolver:
                 yield _Found((parse.begin, parse.end), proposal.readings, confidences, "tagger")
 
     def _in_words(self, text: str) -> Iterator[_Found]:
-        for parse in numbered_expressions(text, self._knowledge):
+        for parse in in_word_expressions(text, self._knowledge):
             readings = rebuild(text, parse, self._knowledge)
             yield _Found((parse.begin, parse.end), readings, (_IN_WORD_CONFIDENCE,) * len(readings), "in-word")
 

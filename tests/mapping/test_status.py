@@ -111,6 +111,7 @@ CASES = {
         "A three-day history of [cough].",
         "History of gout, presents with [cough].",
         "Her mother reports [fever].",
+        "His wife administers the [enoxaparin].",
         "His wife and son have noticed [memory loss].",
         "Brought in by his father for [ear pain].",
         "History given by the patient's son includes [falls].",
@@ -206,6 +207,7 @@ def test_reads_the_text(marked, expected):
         ("Cannot exclude [abscess].", Status(negated=True), "uncertain"),
         ("Biopsy-proven [cancer].", Status(uncertain=True), ""),
         ("Her mother reports [fever].", Status(subject="family_member"), ""),
+        ("His wife knows the symptoms of [sepsis].", Status(), "conditional"),
         ("The patient has [gout].", Status(subject="family_member"), ""),
     ],
 )

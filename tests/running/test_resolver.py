@@ -34,6 +34,8 @@ def texts(resolver, text, *mentions):
         ("He bruised the left arm and leg.", "left arm|left leg"),
         ("No cervical, axillary or inguinal nodes.", "cervical nodes|axillary nodes|inguinal nodes"),
         ("She has had no hypo- or hyperglycemia.", "hypoglycemia|hyperglycemia"),
+        ("Seen for pre-, peri- and postoperative pain.", "preoperative pain|perioperative pain|postoperative pain"),
+        ("Plan- and otherwise stable.", ""),
         ("He has left but not right arm weakness.", "left arm weakness|right arm weakness"),
         ("She carries no BRCA1/2 mutation that we know of.", "BRCA1 mutation|BRCA2 mutation"),
         ("He had a C4-C5 and C5-C6 discectomy.", "C4-C5 discectomy|C5-C6 discectomy"),

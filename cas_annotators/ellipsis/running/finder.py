@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from math import exp, log
 
 from cas_annotators.ellipsis.inword import slash_coordinates
@@ -59,7 +60,7 @@ class Finder:
                 if not (parse := self._repairer.repair(text, _parse(candidate, places))):
                     continue
                 readings = rebuild(text, parse, self._knowledge)
-                if len(readings) > 1 and _shares_words(parse, readings):
+                if len(readings) > 1 and _shares_words(parse, readings) and not any(map(_stutters, readings)):
                     yield Proposal(parse, readings, _evidence(candidate, places, readings))
 
     def _allowed(self, text: str, places: list[Span], index: int) -> Allowed:
@@ -112,6 +113,11 @@ def _shares_words(parse: Parse, readings: tuple[Expansion, ...]) -> bool:
         return True
     paired = zip(readings, conjuncts, strict=False)  # "hypo- or hyperglycemia" shares part of a word
     return any(r.fragments[0][0] < begin or r.fragments[-1][1] > end for r, (begin, end) in paired)
+
+
+def _stutters(reading: Expansion) -> bool:
+    """A word twice in a row shows a wrong edge: "left ulnar" was complete, and was given "ulnar nerves"."""
+    return any(one == other for one, other in pairwise(reading.text.lower().split()) if one.isalpha())
 
 
 def _evidence(candidate: Candidate, places: list[Span], readings: tuple[Expansion, ...]) -> tuple[Evidence, ...]:

@@ -49,6 +49,7 @@ def word_of(token: str) -> str:
 
 def features(token: str, vocabulary: Mapping[str, int]) -> tuple[int, ...]:
     """The embedding rows of a token: its word, its shape and three affixes."""
+    token = normalize("NFC", token)
     bare, word = token.lstrip(), word_of(token)
     case = 1 if bare.isupper() else 2 if bare.istitle() else 3 if bare != bare.lower() else 0
     affixes = (f"<{word[:4]}", f"{word[-2:]}>", f"{word[-4:]}>>")
