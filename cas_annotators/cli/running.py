@@ -23,19 +23,14 @@ _Labels = Annotated[
 def train_tagger(
     labels: _Labels,
     output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The model folder, for --model.")],
-    teacher: Annotated[
-        str | None, typer.Option(help="Start afresh, and distil this RoBERTa model: a folder, or a hub name to fetch.")
-    ] = None,
     notes: Annotated[
-        list[Path] | None, typer.Option(exists=True, help="Unlabelled notes, for --teacher. Repeatable.")
+        list[Path] | None, typer.Option(exists=True, help="Unlabelled notes, to train a new tagger on. Repeatable.")
     ] = None,
     text: Annotated[
-        list[Path] | None, typer.Option(exists=True, help="Other medical text, for --teacher. Repeatable.")
+        list[Path] | None, typer.Option(exists=True, help="Other medical text, likewise. Repeatable.")
     ] = None,
 ) -> None:
-    """Train the tagger that finds ellipses in notes. Without --teacher, the shipped one is fine-tuned."""
-    if (notes or text) and not teacher:
-        raise typer.BadParameter("unlabelled text is of use only with --teacher")
+    """Train the tagger that finds ellipses in notes. Without --notes or --text, the shipped one is fine-tuned."""
     from cas_annotators.ellipsis.resolver import EllipsisResolver
 
     try:
@@ -43,7 +38,7 @@ def train_tagger(
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: install the `train` extra, pip install ".[train]"') from None
 
-    held_out = build.train_tagger(labels, output, teacher=teacher, notes=notes or (), text=text or ())
+    held_out = build.train_tagger(labels, output, notes=notes or (), text=text or ())
     typer.echo(f"Wrote the tagger to {output}", err=True)
     if any(labelled.expressions for labelled in held_out):
         typer.echo(f"On the {len(held_out):,} texts that were kept out of training, and that calibrated it:", err=True)

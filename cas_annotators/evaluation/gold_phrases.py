@@ -31,7 +31,7 @@ def read_gold_files(paths: Iterable[Path]) -> dict[Path, list[GoldPhrase]]:
 
 def read_gold(path: Path) -> list[GoldPhrase]:
     """The rows of a gold file. A title, a header, empty rows and further columns are passed over."""
-    gold = []
+    gold: list[GoldPhrase] = []
     rows = ((number, _cells(line)) for number, line in enumerate(read_lines(path), 1) if line.strip())
     for number, cells in rows:
         readings = tuple(filter(None, map(str.strip, cells[1].split("|")))) if len(cells) > 1 else ()

@@ -17,8 +17,10 @@ torch = pytest.importorskip("torch")
 onnx = pytest.importorskip("onnx")
 
 from cas_annotators.training.tagger.build import train_tagger  # noqa: E402
-from cas_annotators.training.tagger.network import from_onnx  # noqa: E402
-from cas_annotators.training.tagger.recipes import Recipe  # noqa: E402
+from cas_annotators.training.tagger.corpus import Corpus  # noqa: E402
+from cas_annotators.training.tagger.inputs import Inputs  # noqa: E402
+from cas_annotators.training.tagger.network import Network, from_onnx  # noqa: E402
+from cas_annotators.training.tagger.pretraining import pretrain  # noqa: E402
 
 WRITTEN = Path(__file__).parents[2] / "labels" / "written.jsonl"
 
@@ -26,7 +28,7 @@ WRITTEN = Path(__file__).parents[2] / "labels" / "written.jsonl"
 def test_the_stored_network_computes_what_torch_does():
     tagger, tokens = Tagger(locate(FILE, None)), TOKEN.findall("No wrist or elbow pain, and no rash.")
     vocabulary = {word: row for row, word in enumerate(tagger.words, FIRST_WORD)}
-    scores, _ = from_onnx(locate(FILE, None)).eval()(torch.tensor([[features(t, vocabulary) for t in tokens]]))
+    scores = from_onnx(locate(FILE, None)).eval()(torch.tensor([[features(t, vocabulary) for t in tokens]]))
     np.testing.assert_allclose(tagger.tag([tokens])[0], scores[0].softmax(-1).detach(), atol=0.03)
 
 
@@ -45,21 +47,35 @@ def test_fine_tuning_learns_a_users_own_convention(tmp_path):
     assert (found(None), found(tmp_path / "model")) == ([], ellipsis["readings"])
 
 
-def test_distilling_writes_a_tagger_with_the_texts_own_words(tmp_path):
-    transformers = pytest.importorskip("transformers")
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "\u0120", *map(chr, range(33, 127))]
-    transformers.RobertaTokenizer(vocab={p: i for i, p in enumerate(pieces)}, merges=[]).save_pretrained(tmp_path)
-    sizes = {"hidden_size": 144, "intermediate_size": 16, "num_hidden_layers": 1, "max_position_embeddings": 514}
-    config = transformers.RobertaConfig(vocab_size=len(pieces), **sizes)
-    transformers.RobertaForMaskedLM(config).save_pretrained(tmp_path)
+def test_a_new_tagger_has_the_texts_own_words_and_learns_its_labels(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("Has zygomatic or nasal pain.\nNo zygomatic and orbital swelling.\n")
-    recipe = Recipe(adapting_epochs=1, note_repeats=0, teachers=1, teaching_epochs=1, variants=1, hidden=8, layers=2)
-    held_out = train_tagger([WRITTEN], tmp_path / "model", teacher=str(tmp_path), notes=[notes], recipe=recipe)
-    tagger = Tagger(tmp_path / "model" / FILE)
-    assert "zygomatic" in tagger.words
-    assert tagger.tag([TOKEN.findall("hip or knee pain")])[0].sum(1) == pytest.approx([1] * 4)
-    assert 20 < len(held_out) < 60
+    ellipsis = {"begin": 3, "end": 19, "readings": ["hip pain", "knee pain"]}
+    lines = [{"text": f"No hip or knee pain for {n} days.", "ellipses": [ellipsis]} for n in range(600)]
+    labels = tmp_path / "labels.jsonl"
+    labels.write_text("\n".join(map(json.dumps, lines)))
+    held_out = train_tagger([labels], tmp_path / "model", notes=[notes])
+    words = Tagger(tmp_path / "model" / FILE).words
+    assert "zygomatic" in words
+    assert "fever" not in words
+    assert 150 < len(held_out) < 250
+    readings = EllipsisResolver(model=tmp_path / "model").find(Note(text=held_out[0].text))
+    assert [reading.text for reading in readings] == ellipsis["readings"]
+
+
+def test_after_pretraining_neither_direction_sees_the_other():
+    corpus, network = Corpus(), Network(words=0, width=8, hidden=4, layers=3)
+    plan = [corpus.add(["No rash or fever."])]
+    inputs = Inputs(corpus, [])
+    pretrain(network, inputs, plan)
+    forward, backward = network.lstm.weight_ih_l1, network.lstm.weight_ih_l1_reverse
+    assert [bool(half.any()) for half in (*forward.chunk(2, 1), *backward.chunk(2, 1))] == [True, False, False, True]
+
+
+def test_empty_unlabelled_text_is_refused(tmp_path):
+    (tmp_path / "notes.txt").write_text("\n")
+    with pytest.raises(InputError, match="no sentence"):
+        train_tagger([WRITTEN], tmp_path / "model", notes=[tmp_path / "notes.txt"])
 
 
 def test_labels_without_an_ellipsis_are_refused(tmp_path):

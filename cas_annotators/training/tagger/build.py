@@ -8,6 +8,7 @@ from zlib import crc32
 
 import onnx
 
+from cas_annotators.ellipsis import vectors
 from cas_annotators.ellipsis.running.finder import Finder
 from cas_annotators.ellipsis.running.tagger import FILE, FORMAT, Tagger
 from cas_annotators.ellipsis.store import locate
@@ -17,22 +18,16 @@ from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.training.corpus import read_paragraphs
 from cas_annotators.training.tagger.calibration import calibrate
 from cas_annotators.training.tagger.network import Network, to_onnx
-from cas_annotators.training.tagger.recipes import Recipe, distil, fine_tune
+from cas_annotators.training.tagger.recipes import fine_tune, from_the_start
 from cas_annotators.training.tagger.targets import targets, with_rare_joins
 
 _UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
 
 def train_tagger(
-    labels: Sequence[Path],
-    folder: Path,
-    *,
-    teacher: str | None = None,
-    notes: Sequence[Path] = (),
-    text: Sequence[Path] = (),
-    recipe: Recipe = Recipe(),  # noqa: B008 (frozen)
+    labels: Sequence[Path], folder: Path, *, notes: Sequence[Path] = (), text: Sequence[Path] = ()
 ) -> list[LabelledText]:
-    """Write a tagger into `folder`: the shipped one fine-tuned or, given a `teacher`, a new one.
+    """Write a tagger into `folder`: the shipped one fine-tuned or, given unlabelled text, a new one.
 
     Returns the texts that were kept out of training to calibrate it: a third of the notes in the first labels file.
     """
@@ -44,9 +39,10 @@ def train_tagger(
     if not any(any(target.tags) for target in known):
         raise InputError("no ellipsis to train on: label more notes (a third of them is kept out to calibrate on)")
     folder.mkdir(parents=True, exist_ok=True)
-    if teacher:
+    if notes or text:
         sources = {"notes": read_paragraphs(notes), "text": read_paragraphs(text)}
-        network, words = distil(known, **sources, kept_out=kept_out, encoder=teacher, recipe=recipe)
+        start = vectors.load_vectors(locate(vectors.FILE, folder))
+        network, words = from_the_start(known, **sources, kept_out=kept_out, vectors=start)
         prior = list(_UNCALIBRATED)
     else:
         network, words = fine_tune(known, locate(FILE, None))

@@ -9,7 +9,6 @@ import torch
 
 from cas_annotators.ellipsis.running.tokens import TOKEN
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 LONGEST = 120  # tokens; a longer sentence is not trained on
 
 
@@ -26,7 +25,7 @@ class Corpus:
 
     def __init__(self) -> None:
         self.numbers = {"": 0}
-        self.tokens = torch.zeros(0, dtype=torch.long, device=DEVICE)
+        self.tokens = torch.zeros(0, dtype=torch.long)
         self.starts = np.zeros(1, np.int64)
 
     def add(self, sentences: Iterable[str]) -> np.ndarray:
@@ -37,13 +36,9 @@ class Corpus:
             if 0 < len(found) <= LONGEST:
                 tokens.extend([numbers.setdefault(token, len(numbers)) for token in found])
                 lengths.append(len(found))
-        return self.extend(torch.from_numpy(np.array(tokens)).to(DEVICE), np.array(lengths, np.int64))
-
-    def extend(self, tokens: torch.Tensor, lengths: np.ndarray) -> np.ndarray:
-        """Append sentences given as token numbers, and return their indexes."""
         first = len(self.starts) - 1
-        self.tokens = torch.cat([self.tokens, tokens])
-        self.starts = np.concatenate([self.starts, self.starts[-1] + lengths.cumsum()])
+        self.tokens = torch.cat([self.tokens, torch.from_numpy(np.array(tokens))])
+        self.starts = np.concatenate([self.starts, self.starts[-1] + np.cumsum(lengths, dtype=np.int64)])
         return np.arange(first, len(self.starts) - 1)
 
     def lengths(self, sentences: np.ndarray) -> np.ndarray:
@@ -51,13 +46,7 @@ class Corpus:
         lengths: np.ndarray = self.starts[sentences + 1] - self.starts[sentences]
         return lengths
 
-    def places(self, sentences: np.ndarray) -> torch.Tensor:
-        """Where the tokens of `sentences` lie, in order."""
-        lengths = self.lengths(sentences)
-        shifts = np.repeat(self.starts[sentences] - lengths.cumsum() + lengths, lengths)
-        return torch.from_numpy(shifts + np.arange(len(shifts))).to(DEVICE)
-
-    def plan(self, sentences: np.ndarray, size: int, random: np.random.Generator, epochs: int = 1) -> list[np.ndarray]:
+    def plan(self, sentences: np.ndarray, size: int, random: np.random.Generator, epochs: int) -> list[np.ndarray]:
         """Shuffled groups of about `size` tokens, each of sentences of like length."""
         groups = []
         for _ in range(epochs):
@@ -72,8 +61,8 @@ class Corpus:
         """The groups of `plan`, padded."""
         for group in plan:
             lengths = self.lengths(group)
-            bounds = torch.from_numpy(np.stack([self.starts[group], lengths])).to(DEVICE, non_blocking=True)
-            steps = torch.arange(int(lengths.max()), device=DEVICE)
+            bounds = torch.from_numpy(np.stack([self.starts[group], lengths]))
+            steps = torch.arange(int(lengths.max()))
             real = steps < bounds[1, :, None]
             yield Batch((bounds[0, :, None] + steps) * real, real)
 

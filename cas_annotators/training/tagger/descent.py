@@ -1,4 +1,4 @@
-"""The training loop that the teachers and the tagger share."""
+"""The training loop."""
 
 from collections.abc import Callable
 
@@ -33,9 +33,3 @@ def descend(
         schedule.step()
         optimiser.zero_grad()
     model.eval()
-
-
-def labelled_loss(scores: torch.Tensor, tags: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-    """The mean cross-entropy of `scores`, each token counted by its weight."""
-    losses = torch.nn.functional.cross_entropy(scores.float().transpose(1, 2), tags, reduction="none")
-    return (losses * weights).mean()

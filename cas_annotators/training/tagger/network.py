@@ -11,9 +11,8 @@ from torch import nn
 
 from cas_annotators.ellipsis.running.tokens import FEATURES, FIRST_WORD, Tag
 
-_DROPOUT = 0.1
 _ONNX_GATES, _TORCH_GATES = [0, 3, 1, 2], [0, 2, 3, 1]  # torch orders an LSTM's gates i, f, c, o; ONNX i, o, f, c
-_DIRECTIONS = ("", "_reverse")
+DIRECTIONS = ("", "_reverse")
 _LEVELS = 63  # seven bits: with eight, the sums saturate on processors without VNNI
 
 
@@ -23,20 +22,20 @@ class Network(nn.Module):
     def __init__(self, words: int, width: int, hidden: int, layers: int) -> None:
         super().__init__()
         self.table = nn.Embedding(FIRST_WORD + words, width)
-        self.lstm = nn.LSTM(width, hidden, layers, batch_first=True, bidirectional=True, dropout=_DROPOUT)
-        self.dropout = nn.Dropout(_DROPOUT)
+        self.lstm = nn.LSTM(width, hidden, layers, batch_first=True, bidirectional=True)
+        self.dropout = nn.Dropout(0)
         self.output = nn.Linear(2 * hidden, len(Tag))
         nn.init.normal_(self.table.weight, std=0.05)
 
-    def forward(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Tag scores and LSTM states for `rows`, of shape (sentence, token, feature)."""
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        """Tag scores for `rows`, of shape (sentence, token, feature)."""
         states, _ = self.lstm(self.dropout(self.table(rows).sum(2)))
-        return self.output(self.dropout(states)), states
+        return self.output(self.dropout(states))
 
 
 def to_onnx(network: Network) -> Any:
     """The network with 8-bit weights. It takes `rows` (token, sentence, feature) and `lengths`, and gives `tags`."""
-    weights = {name: value.detach().float().cpu().numpy() for name, value in network.state_dict().items()}
+    weights = {name: value.detach().numpy() for name, value in network.state_dict().items()}
     hidden = network.lstm.hidden_size
     arrays = {"output": weights["output.weight"].T, "output_bias": weights["output.bias"]}
     arrays |= {"feature_axis": np.array([2]), "merged": np.array([0, 0, -1]), "zero": np.zeros((2, 4 * hidden), "i1")}
@@ -102,7 +101,7 @@ def from_onnx(path: Path) -> Network:
         biases = np.hsplit(arrays[f"b{n}"], 2)
         for name, side, bias in zip((f"w{n}", f"r{n}"), ("ih", "hh"), biases, strict=True):
             matrix = arrays[name].transpose(0, 2, 1) * arrays[f"{name}_scale"][..., None]
-            for way, suffix in enumerate(_DIRECTIONS):
+            for way, suffix in enumerate(DIRECTIONS):
                 weights[f"lstm.weight_{side}_l{n}{suffix}"] = _reorder(matrix[way], _TORCH_GATES)
                 weights[f"lstm.bias_{side}_l{n}{suffix}"] = _reorder(bias[way], _TORCH_GATES)
     rows, width = arrays["table"].shape
@@ -117,7 +116,7 @@ def _quantise(matrix: np.ndarray, levels: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _both_ways(weights: dict[str, np.ndarray], name: str) -> np.ndarray:
-    return np.stack([_reorder(weights[name + suffix], _ONNX_GATES) for suffix in _DIRECTIONS])
+    return np.stack([_reorder(weights[name + suffix], _ONNX_GATES) for suffix in DIRECTIONS])
 
 
 def _reorder(gates: np.ndarray, order: list[int]) -> np.ndarray:

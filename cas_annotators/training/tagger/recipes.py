@@ -1,4 +1,4 @@
-"""The two ways to train a tagger's network: distil a new one from a teacher, or fine-tune an existing one."""
+"""The two ways to train a tagger's network: from the start, or by fine-tuning an existing one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,87 +9,94 @@ import torch
 
 from cas_annotators.ellipsis.running.tagger import Tagger
 from cas_annotators.ellipsis.running.tokens import CONJUNCTION
+from cas_annotators.ellipsis.vectors import Vectors
+from cas_annotators.errors import InputError
 from cas_annotators.lexicon.text import sentences
-from cas_annotators.training.tagger.corpus import DEVICE, LONGEST, Corpus
+from cas_annotators.training.tagger.corpus import LONGEST, Batch, Corpus
+from cas_annotators.training.tagger.descent import descend
+from cas_annotators.training.tagger.inputs import Inputs, choose_words
 from cas_annotators.training.tagger.network import Network, from_onnx
-from cas_annotators.training.tagger.student import Student, add_variants, choose_words, mean_states
+from cas_annotators.training.tagger.pretraining import pretrain, start_from
 from cas_annotators.training.tagger.targets import Target
 
 _SEED = 0
+_WIDTH, _HIDDEN, _LAYERS = 128, 160, 3
+_READING_EPOCHS, _READING_BATCH = 1, 2_000
+_NOTE_REPEATS = 4  # how much more the notes count than other text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """The sizes of a distillation. The defaults gave the shipped tagger."""
+class _Course:
+    """How a network learns the labels."""
 
-    adapting_epochs: int = 2
-    note_repeats: int = 4  # how much more the notes count than other text while the teacher adapts
-    teachers: int = 3
-    teaching_epochs: int = 4
-    variants: int = 20
-    distilling_epochs: int = 6
-    hidden: int = 160
-    layers: int = 3
+    epochs: int
+    batch: int  # tokens
+    rate: float
+    dropout: float
+    hidden_words: float
 
 
-def distil(
-    labelled: Sequence[Target],
-    *,
-    notes: Iterable[str],
-    text: Iterable[str],
-    kept_out: set[str],
-    encoder: str,
-    recipe: Recipe,
+_AFRESH = _Course(epochs=7, batch=1_000, rate=4e-3, dropout=0.4, hidden_words=0.05)
+_GENTLY = _Course(epochs=4, batch=800, rate=5e-4, dropout=0.1, hidden_words=0.03)
+
+
+def from_the_start(
+    labelled: Sequence[Target], *, notes: Iterable[str], text: Iterable[str], kept_out: set[str], vectors: Vectors
 ) -> tuple[Network, list[str]]:
-    """A new network and its vocabulary. `encoder` learns the labels, then labels `notes` and `text` for the network."""
-    from cas_annotators.training.tagger.teacher import STATE_WIDTH, Teacher  # only this recipe needs transformers
-
-    corpus, random = _start()
-    known, tags, weights = _add_targets(corpus, labelled)
-    seen = kept_out | {target.text for target in labelled}
-    clinical = np.concatenate([known, corpus.add(_coordinated(notes, seen))])
-    real = np.concatenate([clinical, corpus.add(_coordinated(text, seen))])
+    """A new network and its vocabulary. It reads `notes` and the coordinations of `text`, then learns the labels."""
+    corpus, random = _start(labelled)
+    seen = set(kept_out)
+    clinical = corpus.add(_new_sentences(notes, seen))
+    other = corpus.add(filter(CONJUNCTION.search, _new_sentences(text, seen)))
+    unlabelled = np.concatenate([other, np.tile(clinical, _NOTE_REPEATS)])
+    if not len(unlabelled):
+        raise InputError("the unlabelled text has no sentence to train on")
     words = choose_words(corpus)
-
-    teacher = Teacher(encoder, corpus, random)
-    teacher.adapt(np.concatenate([real, np.tile(clinical, recipe.note_repeats)]), recipe.adapting_epochs)
-    for _ in range(recipe.teachers):
-        teacher.learn(known, tags, weights, recipe.teaching_epochs)
-    means = mean_states(corpus, teacher.describe(real))
-    everything = np.concatenate([real, add_variants(corpus, clinical, means, recipe.variants)])
-
-    network = Network(len(words), STATE_WIDTH, recipe.hidden, recipe.layers)
-    plan = corpus.plan(np.concatenate([everything, np.tile(clinical, 2)]), 12_000, random, recipe.distilling_epochs)
-    Student(network, words, corpus).imitate(plan, teacher.label(everything), teacher.describe(everything))
+    network, inputs = Network(len(words), _WIDTH, _HIDDEN, _LAYERS), Inputs(corpus, words)
+    start_from(vectors, network, words)
+    pretrain(network, inputs, corpus.plan(unlabelled, _READING_BATCH, random, _READING_EPOCHS))
+    network.table.requires_grad_(False)  # or the words of the labels would drift from all the others
+    _learn(network, inputs, labelled, _AFRESH, random)
     return network, words
 
 
 def fine_tune(labelled: Sequence[Target], start: Path) -> tuple[Network, list[str]]:
     """The network of the tagger file `start`, trained further, and its vocabulary."""
-    corpus, random = _start()
-    known, tags, weights = _add_targets(corpus, labelled)
+    corpus, random = _start(labelled)
     words, network = Tagger(start).words, from_onnx(start)
-    Student(network, words, corpus).learn(corpus.plan(known, 800, random, epochs=4), tags, weights)
+    _learn(network, Inputs(corpus, words), labelled, _GENTLY, random)
     return network, words
 
 
-def _start() -> tuple[Corpus, np.random.Generator]:
+def _start(labelled: Sequence[Target]) -> tuple[Corpus, np.random.Generator]:
+    """A corpus that opens with the labelled sentences, so that their tags and weights line up with its tokens."""
     torch.manual_seed(_SEED)
-    return Corpus(), np.random.default_rng(_SEED)
+    torch.set_flush_denormal(True)
+    corpus = Corpus()
+    corpus.add(target.text for target in labelled)
+    return corpus, np.random.default_rng(_SEED)
 
 
-def _add_targets(corpus: Corpus, labelled: Sequence[Target]) -> tuple[np.ndarray, torch.Tensor, torch.Tensor]:
-    """Open an empty corpus with the labelled sentences, so that their tags and weights line up with its tokens."""
+def _learn(
+    network: Network, inputs: Inputs, labelled: Sequence[Target], course: _Course, random: np.random.Generator
+) -> None:
     kept = [target for target in labelled if len(target.tags) <= LONGEST]
-    tags = torch.tensor([int(tag) for target in kept for tag in target.tags], device=DEVICE)
-    weights = torch.tensor([weight for target in kept for weight in target.weights], device=DEVICE)
-    return corpus.add(target.text for target in kept), tags, weights
+    tags = torch.tensor([int(tag) for target in kept for tag in target.tags])
+    weights = torch.tensor([weight for target in kept for weight in target.weights])
+    network.dropout.p = network.lstm.dropout = course.dropout
+
+    def loss(batch: Batch) -> torch.Tensor:
+        scores = network(inputs.noisy(batch, course.hidden_words)).transpose(1, 2)
+        losses = torch.nn.functional.cross_entropy(scores, tags[batch.places], reduction="none")
+        return (losses * weights[batch.places] * batch.real).mean()
+
+    plan = inputs.corpus.plan(np.arange(len(kept)), course.batch, random, course.epochs)
+    descend("Learning the labels", network, loss, inputs.corpus, plan, course.rate)
 
 
-def _coordinated(paragraphs: Iterable[str], seen: set[str]) -> Iterator[str]:
-    """Each new sentence that holds a conjunction."""
+def _new_sentences(paragraphs: Iterable[str], seen: set[str]) -> Iterator[str]:
     for paragraph in paragraphs:
         for begin, end in sentences(paragraph):
-            if CONJUNCTION.search(paragraph, begin, end) and (sentence := paragraph[begin:end]) not in seen:
+            if (sentence := paragraph[begin:end]) not in seen:
                 seen.add(sentence)
                 yield sentence

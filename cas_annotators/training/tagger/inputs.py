@@ -1,0 +1,43 @@
+"""What the network sees of a corpus: its vocabulary, and each token's rows, with some noise."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+
+from cas_annotators.ellipsis.running.tokens import FIRST_WORD, PADDING, UNKNOWN, features, word_of
+from cas_annotators.training.tagger.corpus import Batch, Corpus
+
+_WORDS = 50_000
+_RECASED = 0.04  # the share of sentences shown in capitals, and again in lower case
+
+
+def choose_words(corpus: Corpus) -> list[str]:
+    """The commonest words that occur more than once."""
+    counts: Counter[str] = Counter()
+    for token, count in zip(corpus.numbers, corpus.tokens.bincount(minlength=1).tolist(), strict=True):
+        counts[word_of(token)] += count
+    return [word for word, count in counts.most_common(_WORDS) if count > 1]
+
+
+class Inputs:
+    """The tokens of `corpus` as rows of the embedding table, under the vocabulary `words`."""
+
+    def __init__(self, corpus: Corpus, words: Sequence[str]) -> None:
+        self.corpus = corpus
+        vocabulary = {word: row for row, word in enumerate(words, FIRST_WORD)}
+        cases = (str, str.upper, str.lower)
+        self._rows = torch.tensor([[features(case(token), vocabulary) for token in corpus.numbers] for case in cases])
+        self._rows[:, 0] = PADDING
+
+    def words(self, batch: Batch) -> torch.Tensor:
+        """The row of each token's word."""
+        return self._rows[0, self.corpus.tokens_of(batch), 0]
+
+    def noisy(self, batch: Batch, hidden: float) -> torch.Tensor:
+        """Each token's rows. The share `hidden` of the words show as unknown, so that the affixes learn to stand in."""
+        tokens = self.corpus.tokens_of(batch)
+        draw = torch.rand(len(tokens), 1)
+        rows = self._rows[(draw < _RECASED).long() + (draw < 2 * _RECASED).long(), tokens]
+        rows[..., 0].masked_fill_((torch.rand(tokens.shape) < hidden) & batch.real, UNKNOWN)
+        return rows
