@@ -5,7 +5,7 @@ BIN := $(CURDIR)/.venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint interop bench accuracy
+.PHONY: demo test lint interop bench
 
 demo: $(INSTALLED)
 	$(BIN)/cas-annotators enrich examples -o out/demo --dictionary examples/dictionary.bsv
@@ -25,7 +25,7 @@ interop: $(INSTALLED)
 	PYTHON=$(BIN)/python interop/run
 
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python -m benchmarks.speed
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -22,7 +22,6 @@ from cas_annotators.settings import EllipsisMethod
 
 LEAST_CONFIDENCE = 0.6  # the mean of an expression's readings; they are kept or left together
 
-_ENTITY_ODDS = 3.0  # how much likelier a parse is when the upstream tool took its conjuncts for one entity
 _IN_WORD_CONFIDENCE = 0.9
 _RECEEM_CONFIDENCE = 0.5
 
@@ -58,7 +57,7 @@ class EllipsisResolver:
     def find(self, note: Note) -> tuple[Reading, ...]:
         """The readings of every expression in order, the members that were already complete included."""
         upstream = Upstream(note.mentions)
-        found = list(self._tagged(note.text, upstream))
+        found = list(self._tagged(note.text))
         if self._expander:
             entities = [(m.begin, m.end) for m in note.mentions if CONJUNCTION.search(note.text, m.begin, m.end)]
             entities.sort(key=lambda span: (span[0], -span[1]))
@@ -67,13 +66,10 @@ class EllipsisResolver:
             found = _apart(found, self._in_words(note.text))
         return tuple(reading for expression in found for reading in self._describe(note.text, expression, upstream))
 
-    def _tagged(self, text: str, upstream: Upstream) -> Iterator[_Found]:
+    def _tagged(self, text: str) -> Iterator[_Found]:
         for proposal in self._finder.propose(text):
             parse = proposal.parse
             confidences = tuple(confidence(evidence, self._calibration) for evidence in proposal.evidence)
-            conjuncts = parse.coordinations[0]
-            if upstream.holds((conjuncts[0][0], conjuncts[-1][1])):
-                confidences = tuple(_ENTITY_ODDS * p / (_ENTITY_ODDS * p + 1 - p) for p in confidences)
             if fmean(confidences) >= LEAST_CONFIDENCE:
                 yield _Found((parse.begin, parse.end), proposal.readings, confidences, "tagger")
 

@@ -17,10 +17,6 @@ class Upstream:
         self._mentions = mentions
         self._begins = [mention.begin for mention in mentions]
 
-    def holds(self, span: Span) -> bool:
-        """Whether one mention covers all of `span`."""
-        return any(mention.begin <= span[0] and span[1] <= mention.end for mention in self._touching(span))
-
     def kind(self, text: str, fragments: Sequence[Span]) -> Kind | None:
         """The kind of the widest mention that has the same head word as a reading."""
         head = _head(text, fragments)
