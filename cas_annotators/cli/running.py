@@ -29,6 +29,10 @@ def train_tagger(
     text: Annotated[
         list[Path] | None, typer.Option(exists=True, help="Other medical text, likewise. Repeatable.")
     ] = None,
+    teacher: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="A RoBERTa model to label that text: a folder, or a hub name to download."),
+    ] = None,
 ) -> None:
     """Train the tagger that finds ellipses in notes. Without --notes or --text, the shipped one is fine-tuned."""
     from cas_annotators.ellipsis.resolver import EllipsisResolver
@@ -38,7 +42,7 @@ def train_tagger(
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: install the `train` extra, pip install ".[train]"') from None
 
-    held_out = build.train_tagger(labels, output, notes=notes or (), text=text or ())
+    held_out = build.train_tagger(labels, output, notes=notes or (), text=text or (), teacher=teacher)
     typer.echo(f"Wrote the tagger to {output}", err=True)
     if any(labelled.expressions for labelled in held_out):
         typer.echo(f"On the {len(held_out):,} texts that were kept out of training, and that calibrated it:", err=True)

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,13 @@ from cas_annotators.note import Note
 
 torch = pytest.importorskip("torch")
 onnx = pytest.importorskip("onnx")
+transformers = pytest.importorskip("transformers")
 
 from cas_annotators.training.tagger.build import train_tagger  # noqa: E402
 from cas_annotators.training.tagger.corpus import Corpus  # noqa: E402
 from cas_annotators.training.tagger.inputs import Inputs  # noqa: E402
 from cas_annotators.training.tagger.network import Network, from_onnx  # noqa: E402
+from cas_annotators.training.tagger.practice import add_variants, most_like  # noqa: E402
 from cas_annotators.training.tagger.pretraining import pretrain  # noqa: E402
 
 WRITTEN = Path(__file__).parents[2] / "labels" / "written.jsonl"
@@ -61,6 +64,52 @@ def test_a_new_tagger_has_the_texts_own_words_and_learns_its_labels(tmp_path):
     assert 150 < len(held_out) < 250
     readings = EllipsisResolver(model=tmp_path / "model").find(Note(text=held_out[0].text))
     assert [reading.text for reading in readings] == ellipsis["readings"]
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path):
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "\u0120", *map(chr, range(33, 127))]
+    transformers.RobertaTokenizer(vocab={p: i for i, p in enumerate(pieces)}, merges=[]).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 48, "intermediate_size": 16, "num_hidden_layers": 4, "max_position_embeddings": 514}
+    torch.manual_seed(0)
+    transformers.RobertaModel(transformers.RobertaConfig(vocab_size=len(pieces), **sizes)).save_pretrained(tmp_path)
+    return str(tmp_path)
+
+
+def test_a_tagger_learns_from_a_teacher(tmp_path, tiny_encoder, monkeypatch):
+    monkeypatch.setattr("cas_annotators.training.tagger.teacher._RATE", 1e-2)  # this encoder starts from nothing
+    monkeypatch.setattr("cas_annotators.training.tagger.recipes._VARIANTS", 2)
+    notes = tmp_path / "notes.txt"
+    notes.write_text("No hip or knee pain today.\nSeen today.\n")
+    ellipsis = {"begin": 3, "end": 19, "readings": ["hip pain", "knee pain"]}
+    lines = [{"text": f"No hip or knee pain for {n} days.", "ellipses": [ellipsis]} for n in range(600)]
+    labels = tmp_path / "labels.jsonl"
+    labels.write_text("\n".join(map(json.dumps, lines)))
+    held_out = train_tagger([labels], tmp_path / "model", notes=[notes], teacher=tiny_encoder)
+    readings = EllipsisResolver(model=tmp_path / "model").find(Note(text=held_out[0].text))
+    assert [reading.text for reading in readings] == ellipsis["readings"]
+
+
+@pytest.mark.parametrize(("notes", "message"), [([], "needs text"), ([WRITTEN], "not a RoBERTa model")])
+def test_an_unusable_teacher_is_refused(tmp_path, notes, message):
+    with pytest.raises(InputError, match=message):
+        train_tagger([WRITTEN], tmp_path / "model", notes=notes, teacher=str(tmp_path))
+
+
+def test_the_text_most_like_the_notes_is_chosen():
+    corpus = Corpus()
+    notes = corpus.add(["No hip or knee pain.", "Has knee pain."])
+    others = corpus.add(["Trials and grants.", "Has hip and knee pain.", "Has" + " knee pain" * 30])
+    assert most_like(corpus, others, notes, 1).tolist() == [others[1]]
+
+
+def test_variants_swap_only_the_rarer_words():
+    torch.manual_seed(0)
+    corpus, rare = Corpus(), ["".join(letters) for letters in product("abcdef", repeat=3)]
+    notes = corpus.add([f"No {word} or pain." for word in rare] * 3)
+    variants = add_variants(corpus, notes, notes, torch.randn(len(corpus.numbers), 4))
+    before, after = (corpus.tokens[corpus.places(sentences)].view(-1, 5) for sentences in (notes, variants))
+    assert (before != after).any(0).tolist() == [False, True, False, False, False]
 
 
 def test_after_pretraining_neither_direction_sees_the_other():

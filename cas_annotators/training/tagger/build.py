@@ -25,12 +25,19 @@ _UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
 
 def train_tagger(
-    labels: Sequence[Path], folder: Path, *, notes: Sequence[Path] = (), text: Sequence[Path] = ()
+    labels: Sequence[Path],
+    folder: Path,
+    *,
+    notes: Sequence[Path] = (),
+    text: Sequence[Path] = (),
+    teacher: str | None = None,
 ) -> list[LabelledText]:
     """Write a tagger into `folder`: the shipped one fine-tuned or, given unlabelled text, a new one.
 
     Returns the texts that were kept out of training to calibrate it: a third of the notes in the first labels file.
     """
+    if teacher and not (notes or text):
+        raise InputError("a teacher needs text to label: give --notes or --text too")
     first, *others = map(read_labelled, labels)
     held_out = [labelled for labelled in first if is_held_out(labelled)]
     kept_out = {target.text for target in targets(held_out)}
@@ -42,7 +49,7 @@ def train_tagger(
     if notes or text:
         sources = {"notes": read_paragraphs(notes), "text": read_paragraphs(text)}
         start = vectors.load_vectors(locate(vectors.FILE, folder))
-        network, words = from_the_start(known, **sources, kept_out=kept_out, vectors=start)
+        network, words = from_the_start(known, **sources, kept_out=kept_out, vectors=start, teacher_name=teacher)
         prior = list(_UNCALIBRATED)
     else:
         network, words = fine_tune(known, locate(FILE, None))

@@ -24,7 +24,7 @@ class Corpus:
     """The tokens of all sentences in one row. Token number 0 is padding."""
 
     def __init__(self) -> None:
-        self.numbers = {"": 0}
+        self.numbers, self._spellings = {"": 0}, [""]
         self.tokens = torch.zeros(0, dtype=torch.long)
         self.starts = np.zeros(1, np.int64)
 
@@ -36,8 +36,13 @@ class Corpus:
             if 0 < len(found) <= LONGEST:
                 tokens.extend([numbers.setdefault(token, len(numbers)) for token in found])
                 lengths.append(len(found))
+        self._spellings = list(numbers)
+        return self.extend(torch.from_numpy(np.array(tokens)), np.array(lengths))
+
+    def extend(self, tokens: torch.Tensor, lengths: np.ndarray) -> np.ndarray:
+        """Append sentences of known token numbers, and return their indexes."""
         first = len(self.starts) - 1
-        self.tokens = torch.cat([self.tokens, torch.from_numpy(np.array(tokens))])
+        self.tokens = torch.cat([self.tokens, tokens])
         self.starts = np.concatenate([self.starts, self.starts[-1] + np.cumsum(lengths, dtype=np.int64)])
         return np.arange(first, len(self.starts) - 1)
 
@@ -46,6 +51,18 @@ class Corpus:
         lengths: np.ndarray = self.starts[sentences + 1] - self.starts[sentences]
         return lengths
 
+    def places(self, sentences: np.ndarray) -> torch.Tensor:
+        """Where the tokens of `sentences` lie, in one row."""
+        lengths = self.lengths(sentences)
+        shifts = self.starts[sentences] - (lengths.cumsum() - lengths)
+        return torch.from_numpy(np.arange(lengths.sum()) + shifts.repeat(lengths))
+
+    def sums(self, values: torch.Tensor, sentences: np.ndarray) -> np.ndarray:
+        """For each of `sentences`, the sum of its tokens' `values`."""
+        totals = np.concatenate([[0], values.double().cumsum(0).numpy()])
+        sums: np.ndarray = totals[self.starts[sentences + 1]] - totals[self.starts[sentences]]
+        return sums
+
     def plan(self, sentences: np.ndarray, size: int, random: np.random.Generator, epochs: int) -> list[np.ndarray]:
         """Shuffled groups of about `size` tokens, each of sentences of like length."""
         groups = []
@@ -53,7 +70,7 @@ class Corpus:
             shuffled = random.permutation(sentences)
             ordered = shuffled[np.argsort(self.lengths(shuffled), kind="stable")]
             cuts = np.flatnonzero(np.diff(self.lengths(ordered).cumsum() // size)) + 1
-            epoch = np.split(ordered, cuts)
+            epoch = np.split(ordered, cuts) if len(ordered) else []
             groups += [epoch[i] for i in random.permutation(len(epoch))]
         return groups
 
@@ -69,3 +86,7 @@ class Corpus:
     def tokens_of(self, batch: Batch) -> torch.Tensor:
         """The token numbers of `batch`."""
         return self.tokens[batch.places] * batch.real
+
+    def spelled(self, batch: Batch) -> list[list[str]]:
+        """The tokens of each sentence of `batch`."""
+        return [[self._spellings[number] for number in row if number] for row in self.tokens_of(batch).tolist()]

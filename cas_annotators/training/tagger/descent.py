@@ -1,6 +1,6 @@
 """The training loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import torch
@@ -26,10 +26,20 @@ def descend(
         optimiser, lambda step: min((step + 1) / (_WARM_UP * len(plan) + 1), 1 - step / len(plan))
     )
     model.train()
-    for batch in track(corpus.batches(plan), name, len(plan), console=Console(stderr=True)):
+    for batch in shown(name, corpus, plan):
         loss(batch).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
     model.eval()
+
+
+def shown(name: str, corpus: Corpus, plan: list[np.ndarray]) -> Iterable[Batch]:
+    """The batches of `plan`, with a progress bar."""
+    return track(corpus.batches(plan), name, len(plan), console=Console(stderr=True))
+
+
+def low_precision() -> torch.autocast:
+    """Compute in bfloat16 if the processor has instructions for it. Emulating them is far slower than float32."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))

@@ -30,6 +30,10 @@ class Inputs:
         self._rows = torch.tensor([[features(case(token), vocabulary) for token in corpus.numbers] for case in cases])
         self._rows[:, 0] = PADDING
 
+    def meanings(self, table: torch.Tensor) -> torch.Tensor:
+        """For each token number, its vector under the embeddings `table`."""
+        return table[self._rows[0]].sum(1)
+
     def words(self, batch: Batch) -> torch.Tensor:
         """The row of each token's word."""
         return self._rows[0, self.corpus.tokens_of(batch), 0]
