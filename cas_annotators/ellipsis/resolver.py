@@ -20,7 +20,7 @@ from cas_annotators.lexicon.status import StatusReader
 from cas_annotators.note import Note, Reading, Span
 from cas_annotators.settings import EllipsisMethod
 
-LEAST_CONFIDENCE = 0.6  # the mean of an expression's readings; they are kept or left together
+LEAST_CONFIDENCE = 0.7  # the mean of an expression's readings; they are kept or left together
 
 _IN_WORD_CONFIDENCE = 0.9
 _RECEEM_CONFIDENCE = 0.5

@@ -29,7 +29,7 @@ _VARIANTS = 9  # more, of each labelled sentence that has an ellipsis or an uncl
 _LABEL_REPEATS = 2  # how much more the labels count than the teacher's answers
 
 _AFRESH = Course(epochs=7, batch=1_000, rate=4e-3, dropout=0.4, hidden_words=0.05)
-_TAUGHT = Course(epochs=4, batch=2_000, rate=5e-3, dropout=0.15, hidden_words=0.03)
+_TAUGHT = Course(epochs=6, batch=2_000, rate=5e-3, dropout=0.25, hidden_words=0.03)
 _GENTLY = Course(epochs=4, batch=800, rate=5e-4, dropout=0.1, hidden_words=0.03)
 
 
