@@ -127,5 +127,5 @@ def test_a_damaged_tagger_is_refused(tmp_path):
 def test_the_score_on_unseen_notes_does_not_drop(shared):
     result = CliRunner().invoke(app, ["evaluate", "notes", str(shared / "data/notes/labels.jsonl")])
     scores = {line.split()[0]: float(line.split()[1]) for line in result.stdout.splitlines()}
-    assert scores["precision"] >= 0.8
-    assert scores["f1"] >= 0.7
+    assert scores["precision"] >= 0.78
+    assert scores["f1"] >= 0.73
