@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,8 @@ def many(tmp_path, examples):
 def midway(many, out, *options):
     """A run that has finished some files, and its worker, which is stopped so that the run cannot end."""
     command = [*COMMAND, many, "-o", out, "--jobs", "1", *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as run:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit it as ignored
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heed) as run:
         try:
             wait_for((out / "03.xmi").exists)
             worker = int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text())
