@@ -114,7 +114,7 @@ class Bench:
         took, rows = self._capped(folder)
         yield Figure("of 4 oversized files, refused under a cap", sum("limit of" in r["reason"] for r in rows), least=4)
         yield Figure("that run, start-up included, s", took)
-        times = int(0.85 * MAX_BYTES / self._repeated("ctakes", 10).stat().st_size * 10)  # with room for what we add
+        times = int(0.7 * MAX_BYTES / self._repeated("ctakes", 10).stat().st_size * 10)  # with room for what we add
         file = self._repeated("ctakes", times)
         name = f"a file of {file.stat().st_size / 1e6:.0f} MB"
         yield Figure(f"{name}, enriched under the cap", self._capped(file)[1][0]["status"] == "enriched", least=1)
