@@ -26,6 +26,13 @@ from cas_annotators.training.tagger.practice import add_variants, most_like  # n
 from cas_annotators.training.tagger.pretraining import pretrain  # noqa: E402
 
 WRITTEN = Path(__file__).parents[2] / "labels" / "written.jsonl"
+HIP_OR_KNEE = {"begin": 3, "end": 19, "readings": ["hip pain", "knee pain"]}
+
+
+def write_labels(folder, opening, ellipsis):
+    lines = [{"text": f"{opening} for {n} days.", "ellipses": [ellipsis]} for n in range(600)]
+    (folder / "labels.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    return folder / "labels.jsonl"
 
 
 def test_the_stored_network_computes_what_torch_does():
@@ -42,9 +49,7 @@ def test_fine_tuning_learns_a_users_own_convention(tmp_path):
         ]
 
     ellipsis = {"begin": 8, "end": 27, "readings": ["nausea cough", "dry cough"]}
-    lines = [{"text": f"Reports nausea or dry cough for {n} days.", "ellipses": [ellipsis]} for n in range(600)]
-    labels = tmp_path / "labels.jsonl"
-    labels.write_text("\n".join(map(json.dumps, lines)))
+    labels = write_labels(tmp_path, "Reports nausea or dry cough", ellipsis)
     result = CliRunner().invoke(app, ["train", "tagger", str(labels), "-o", str(tmp_path / "model")])
     assert result.exit_code == 0, result.output
     assert (found(None), found(tmp_path / "model")) == ([], ellipsis["readings"])
@@ -53,17 +58,14 @@ def test_fine_tuning_learns_a_users_own_convention(tmp_path):
 def test_a_new_tagger_has_the_texts_own_words_and_learns_its_labels(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("Has zygomatic or nasal pain.\nNo zygomatic and orbital swelling.\n")
-    ellipsis = {"begin": 3, "end": 19, "readings": ["hip pain", "knee pain"]}
-    lines = [{"text": f"No hip or knee pain for {n} days.", "ellipses": [ellipsis]} for n in range(600)]
-    labels = tmp_path / "labels.jsonl"
-    labels.write_text("\n".join(map(json.dumps, lines)))
+    labels = write_labels(tmp_path, "No hip or knee pain", HIP_OR_KNEE)
     held_out = train_tagger([labels], tmp_path / "model", notes=[notes])
     words = Tagger(tmp_path / "model" / FILE).words
     assert "zygomatic" in words
     assert "fever" not in words
     assert 150 < len(held_out) < 250
     readings = EllipsisResolver(model=tmp_path / "model").find(Note(text=held_out[0].text))
-    assert [reading.text for reading in readings] == ellipsis["readings"]
+    assert [reading.text for reading in readings] == HIP_OR_KNEE["readings"]
 
 
 @pytest.fixture
@@ -81,13 +83,10 @@ def test_a_tagger_learns_from_a_teacher(tmp_path, tiny_encoder, monkeypatch):
     monkeypatch.setattr("cas_annotators.training.tagger.recipes._VARIANTS", 2)
     notes = tmp_path / "notes.txt"
     notes.write_text("No hip or knee pain today.\nSeen today.\n")
-    ellipsis = {"begin": 3, "end": 19, "readings": ["hip pain", "knee pain"]}
-    lines = [{"text": f"No hip or knee pain for {n} days.", "ellipses": [ellipsis]} for n in range(600)]
-    labels = tmp_path / "labels.jsonl"
-    labels.write_text("\n".join(map(json.dumps, lines)))
+    labels = write_labels(tmp_path, "No hip or knee pain", HIP_OR_KNEE)
     held_out = train_tagger([labels], tmp_path / "model", notes=[notes], teacher=tiny_encoder)
     readings = EllipsisResolver(model=tmp_path / "model").find(Note(text=held_out[0].text))
-    assert [reading.text for reading in readings] == ellipsis["readings"]
+    assert [reading.text for reading in readings] == HIP_OR_KNEE["readings"]
 
 
 @pytest.mark.parametrize(("notes", "message"), [([], "needs text"), ([WRITTEN], "not a RoBERTa model")])
