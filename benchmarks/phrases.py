@@ -15,8 +15,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from cas_annotators.ellipsis import ranker
 from cas_annotators.ellipsis.expander import Expander
+from cas_annotators.ellipsis.ranker import model as ranker
 from cas_annotators.ellipsis.store import write_arrays
 from cas_annotators.evaluation.gold_phrases import read_gold_files
 from cas_annotators.evaluation.phrases import estimate, strict, tally

@@ -9,11 +9,11 @@ from pathlib import Path
 from cassis import Cas
 
 from cas_annotators.coreference.resolver import CoreferenceResolver
-from cas_annotators.counting import WholeTerms, disjoint
 from cas_annotators.dialects import view
 from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.recognise import open_cas
 from cas_annotators.errors import InputError
+from cas_annotators.facts.overlap import WholeTerms, disjoint
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.dictionary import open_dictionary
 from cas_annotators.mapping.mapper import ConceptMapper

@@ -92,6 +92,7 @@ class Member:
     end: int
     mention: Mention
     rule: str = ""
+    confidence: float | None = None  # that its link to the members before it is right; None if not known
 
 
 @dataclass(frozen=True, slots=True)

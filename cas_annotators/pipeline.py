@@ -9,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from cas_annotators.annotators import ConceptAnnotator, CoreferenceAnnotator, EllipsisAnnotator
-from cas_annotators.batch.access import access_of, make_folder
-from cas_annotators.batch.files import pack, read_xmi, write_whole
 from cas_annotators.dialects import view
 from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.recognise import full_note, is_foreign, open_file
 from cas_annotators.errors import InputError
+from cas_annotators.files.access import access_of, make_folder
+from cas_annotators.files.whole import pack, read_xmi, write_whole
 from cas_annotators.note import Note
 from cas_annotators.settings import Settings
 from cas_annotators.xmi.splice import splice

@@ -7,8 +7,8 @@ import unicodedata
 from pathlib import Path
 
 from cas_annotators.batch.jobs import Receipt
-from cas_annotators.batch.walk import OWN_PREFIX
 from cas_annotators.errors import InputError
+from cas_annotators.files.walk import OWN_PREFIX
 
 NAME = f"{OWN_PREFIX}state"
 

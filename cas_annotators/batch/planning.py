@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cas_annotators.batch import ledger
 from cas_annotators.batch.jobs import Answer, Job, Receipt, stamp
-from cas_annotators.batch.walk import Found, walk
 from cas_annotators.errors import InputError
+from cas_annotators.files.walk import Found, walk
 
 
 def check_folders(inputs: Sequence[Path], output: Path) -> None:

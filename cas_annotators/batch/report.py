@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from cas_annotators.batch.jobs import Outcome
-from cas_annotators.batch.walk import OWN_PREFIX
+from cas_annotators.files.walk import OWN_PREFIX
 
 NAME = f"{OWN_PREFIX}report.jsonl"
 

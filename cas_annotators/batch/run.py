@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from cas_annotators.batch import ledger
-from cas_annotators.batch.access import access_of, make_folder
-from cas_annotators.batch.files import draft_of
 from cas_annotators.batch.jobs import TIMEOUT, Answer, Job, Outcome, Receipt, stamp
 from cas_annotators.batch.planning import Planner, check_folders
 from cas_annotators.batch.pool import Lost, Pool, usable_cores
 from cas_annotators.batch.recipe import fingerprint, to_json
 from cas_annotators.batch.report import Report
-from cas_annotators.batch.walk import Found, walk
 from cas_annotators.errors import InputError
+from cas_annotators.files.access import access_of, make_folder
+from cas_annotators.files.walk import Found, walk
+from cas_annotators.files.whole import draft_of
 from cas_annotators.settings import Settings
 
 StrPath = str | os.PathLike[str]

@@ -7,7 +7,7 @@ from cas_annotators.cli.expand import expand
 from cas_annotators.cli.export import export
 from cas_annotators.cli.i2b2 import evaluate_chains, i2b2, train_hypernyms
 from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
-from cas_annotators.cli.running import evaluate_notes, train_tagger
+from cas_annotators.cli.tagger import evaluate_notes, train_tagger
 from cas_annotators.errors import InputError
 
 # Rich tracebacks would print local variables, and with them note text. Rich help would take three times as long.

@@ -39,8 +39,8 @@ def i2b2(
     knowledge: _Knowledge = None,
 ) -> None:
     """Link the given mentions of files in the format of the 2011 i2b2/VA challenge."""
-    from cas_annotators.coreference.i2b2 import format_chains, read_report, texts
     from cas_annotators.coreference.resolver import CoreferenceResolver
+    from cas_annotators.files.i2b2 import format_chains, read_report, texts
     from cas_annotators.lexicon.knowledge import Knowledge
 
     paths = texts(corpus)
@@ -71,9 +71,9 @@ def evaluate_chains(
     knowledge: _Knowledge = None,
 ) -> None:
     """Print MUC, B-cubed and CEAF as JSON, overall and by type, on the CoNLL scale and on the challenge's."""
-    from cas_annotators.coreference.i2b2 import read_chains, read_report, texts
     from cas_annotators.coreference.resolver import CoreferenceResolver
     from cas_annotators.evaluation.chains import Evaluation
+    from cas_annotators.files.i2b2 import read_chains, read_report, texts
     from cas_annotators.lexicon.knowledge import Knowledge
 
     resolver = CoreferenceResolver(method=method.value, knowledge=Knowledge(knowledge))
@@ -93,7 +93,7 @@ def train_hypernyms(
     threshold: Annotated[int, typer.Option(min=0, help="Keep a pair that more documents than this hold.")] = 1,
 ) -> None:
     """Mine pairs such as "hemicolectomy" and "colectomy" from labelled chains, into hyponyms.txt."""
-    from cas_annotators.coreference.i2b2 import read_chains, read_report, texts
+    from cas_annotators.files.i2b2 import read_chains, read_report, texts
     from cas_annotators.training.hypernyms import format_list, mine
 
     paths, target = texts(corpus), output / "hyponyms.txt"
@@ -106,8 +106,8 @@ def train_hypernyms(
 
 def _write(path: Path, content: str, like: Path) -> None:
     """The content quotes notes, so the file is no more widely readable than `like`."""
-    from cas_annotators.batch.access import access_of
-    from cas_annotators.batch.files import write_whole
+    from cas_annotators.files.access import access_of
+    from cas_annotators.files.whole import write_whole
 
     try:
         with write_whole(path, access_of(like)) as file:

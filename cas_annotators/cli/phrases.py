@@ -37,7 +37,8 @@ def train_vectors(
     jobs: Annotated[int, typer.Option(min=1, help="Threads. Only one gives the same vectors every time.")] = 1,
 ) -> None:
     """Train phrase2vec, and count the runs of words that the ranker asks about."""
-    from cas_annotators.ellipsis import counts, vectors
+    from cas_annotators.ellipsis import vectors
+    from cas_annotators.ellipsis.ranker import counts
     from cas_annotators.training import corpus
     from cas_annotators.training.counts import train_counts
     from cas_annotators.training.terms import read_terms
@@ -65,7 +66,7 @@ def train_ranker(
     terms: _Terms = None,
 ) -> None:
     """Train the default method's ranker, with the folder's vectors and counts or else the shipped ones."""
-    from cas_annotators.ellipsis import ranker
+    from cas_annotators.ellipsis.ranker import model as ranker
     from cas_annotators.ellipsis.store import write_arrays
     from cas_annotators.training.examples import read_examples
     from cas_annotators.training.ranker import fit, steps_of

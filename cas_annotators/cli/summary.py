@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from cas_annotators.batch import report
 from cas_annotators.batch.jobs import Outcome
-from cas_annotators.batch.walk import walk
+from cas_annotators.files.walk import walk
 from cas_annotators.settings import Settings
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cas_annotators.coreference.document import Document, Item
 from cas_annotators.coreference.lists import Words
 from cas_annotators.coreference.resources import Resources
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 _LONGEST = 7  # letters
 _SHORTEST_UNDEFINED = 3

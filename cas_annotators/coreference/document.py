@@ -9,8 +9,8 @@ from itertools import accumulate
 
 from cas_annotators.coreference.lists import TOKEN, Phrases, Words, split
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.text import sentences
 from cas_annotators.note import Kind, Mention, Reading, Span
+from cas_annotators.text.sentences import sentences
 
 # Matched against a line break and the text, so that each match starts with one of a few characters and is found fast.
 _HEADING = re.compile(

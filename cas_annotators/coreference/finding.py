@@ -5,8 +5,8 @@ from itertools import chain
 
 from cas_annotators.coreference.document import CONCEPTS, TYPES, Document, Item, Type
 from cas_annotators.coreference.resources import Resources
-from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Kind, Mention, Note, Reading
+from cas_annotators.text.words import singular
 
 _MOST_MODIFIERS = 6
 _MOST_HEADS = 3

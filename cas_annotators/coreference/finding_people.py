@@ -6,8 +6,8 @@ from itertools import groupby
 from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.persons import AGE_UNITS, PRONOUNS
 from cas_annotators.coreference.resources import Resources
-from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Span
+from cas_annotators.text.words import singular
 
 THING_PRONOUNS = frozenset({"it", "its", "itself", "this", "that", "these", "those", "which", "they", "them", "their"})
 _ALL_PRONOUNS = THING_PRONOUNS.union(PRONOUNS)

@@ -8,7 +8,7 @@ from itertools import permutations
 from typing import Generic, TypeVar
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 Words = tuple[str, ...]
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from cas_annotators.coreference.lists import Cues, Phrases, Words, classes, exclusions, stems, synonyms
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 _MOST_SENSES = 16  # combinations, for a mention with several ambiguous abbreviations
 _LEVEL = re.compile(r"[clts]\d\d?")

@@ -9,7 +9,7 @@ from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.persons import GENDERS, Person, in_context
 from cas_annotators.coreference.resources import Resources
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 PATIENT, CLINICIAN, SERVICE = "patient", "clinician", "service"
 _COPULAS = frozenset({"is", "was", "will be", "is now", "is also", "is currently"})

@@ -7,7 +7,7 @@ from functools import lru_cache
 from cas_annotators.coreference.document import Document, Item
 from cas_annotators.coreference.lists import Cues, Phrases, Words, classes, stems
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 PRONOUNS = {
     word: group

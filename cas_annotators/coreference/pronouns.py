@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
 from cas_annotators.coreference.lists import Cues
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 PLURAL = frozenset({"they", "them", "their", "these", "those", "themselves"})
 _BE = frozenset(

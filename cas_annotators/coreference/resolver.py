@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from cas_annotators.coreference import linking, paper
+from cas_annotators.coreference import linking
 from cas_annotators.coreference.clusters import Clusters, position
 from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
 from cas_annotators.coreference.finding import ConceptFinder
 from cas_annotators.coreference.finding_people import PeopleFinder
+from cas_annotators.coreference.jindal_roth import concepts as paper
 from cas_annotators.coreference.resources import resources
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Chain, Member, Mention, Note

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 from cassis import Cas
 from cassis.typesystem import Annotation, FeatureStructure
 
-from cas_annotators.counting import Upstream
 from cas_annotators.dialects import types
+from cas_annotators.facts.overlap import Upstream
 from cas_annotators.note import Chain, Member, Mention, Note, Reading, Span
 from cas_annotators.xmi.offsets import Offsets
 from cas_annotators.xmi.structures import Layer, constructor, new_id

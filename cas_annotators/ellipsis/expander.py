@@ -7,7 +7,7 @@ from cas_annotators.ellipsis import receem
 from cas_annotators.ellipsis.chunks import cut
 from cas_annotators.ellipsis.fixed import FixedTerms
 from cas_annotators.ellipsis.parse import Expansion, Parse
-from cas_annotators.ellipsis.ranker import load_ranker
+from cas_annotators.ellipsis.ranker.model import load_ranker
 from cas_annotators.ellipsis.rebuild import rebuild
 from cas_annotators.ellipsis.store import locate
 from cas_annotators.ellipsis.vectors import FILE as VECTORS

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Span
+from cas_annotators.text.words import singular
 
 _WORD = re.compile(r"[^\W_]+|[&/]")
 _STOP = re.compile(r"[.;:]\s|\n\s*\n")

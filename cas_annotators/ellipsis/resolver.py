@@ -7,13 +7,13 @@ from pathlib import Path
 from statistics import fmean
 
 from cas_annotators.ellipsis.parse import Expansion
+from cas_annotators.ellipsis.partial import in_word_expressions
 from cas_annotators.ellipsis.rebuild import rebuild
-from cas_annotators.ellipsis.running import tagger
-from cas_annotators.ellipsis.running.finder import Finder, confidence
-from cas_annotators.ellipsis.running.partial import in_word_expressions
-from cas_annotators.ellipsis.running.tokens import CONJUNCTION
-from cas_annotators.ellipsis.running.upstream import Upstream
 from cas_annotators.ellipsis.store import locate
+from cas_annotators.ellipsis.tagger import model as tagger
+from cas_annotators.ellipsis.tagger.finder import Finder, confidence
+from cas_annotators.ellipsis.tagger.tokens import CONJUNCTION
+from cas_annotators.ellipsis.upstream import Upstream
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader

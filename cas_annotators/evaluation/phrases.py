@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 RESAMPLES = 10_000
 _DETERMINERS = frozenset({"an", "the", "his", "her", "their"})

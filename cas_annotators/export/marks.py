@@ -5,8 +5,8 @@ from heapq import heappop, heappush
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from cas_annotators.export.facts import Origin
 from cas_annotators.export.rows import Row
+from cas_annotators.facts.counter import Origin
 
 
 class Run(NamedTuple):

@@ -10,10 +10,10 @@ from itertools import chain, count
 from os import fsencode
 from pathlib import Path
 
-from cas_annotators.batch.access import Access, access_of, make_folder
-from cas_annotators.batch.files import write_whole
 from cas_annotators.errors import InputError
 from cas_annotators.export.reading import Document
+from cas_annotators.files.access import Access, access_of, make_folder
+from cas_annotators.files.whole import write_whole
 
 OPEN = Access(0o777)
 

@@ -12,10 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from cas_annotators.export import marks, wording
-from cas_annotators.export.facts import Origin
 from cas_annotators.export.output import OPEN, Folder, Writer, narrower
 from cas_annotators.export.reading import Document
 from cas_annotators.export.rows import Row
+from cas_annotators.facts.counter import Origin
 from cas_annotators.note import Kind
 
 NOTES_PER_PAGE = 500

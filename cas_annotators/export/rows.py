@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from cas_annotators.coreference.persons import PRONOUNS
-from cas_annotators.export.chains import link
-from cas_annotators.export.facts import Entry, FactCounter, Origin
+from cas_annotators.facts.chains import link
+from cas_annotators.facts.counter import Entry, FactCounter, Origin
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader
 from cas_annotators.note import Concept, Kind, Mention, Note, Reading, Status

@@ -9,9 +9,6 @@ from datetime import date
 from pathlib import Path
 from typing import BinaryIO
 
-from cas_annotators.batch.access import Access, grant
-from cas_annotators.batch.files import write_whole
-from cas_annotators.batch.walk import SUFFIXES, Found, walk
 from cas_annotators.errors import InputError
 from cas_annotators.export.brat import Brat
 from cas_annotators.export.note_ids import NoteIds
@@ -20,6 +17,9 @@ from cas_annotators.export.output import OPEN, Folder, Names, Writer, encode, na
 from cas_annotators.export.reading import Document, Options, read_all
 from cas_annotators.export.report import Report
 from cas_annotators.export.tables import Csv, JsonLines, Table
+from cas_annotators.files.access import Access, grant
+from cas_annotators.files.walk import SUFFIXES, Found, walk
+from cas_annotators.files.whole import write_whole
 
 _FOLDER_FORMATS = {"brat": Brat, "html": Report}
 

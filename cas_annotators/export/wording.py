@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cas_annotators.export.facts import Origin
 from cas_annotators.export.rows import Row
+from cas_annotators.facts.counter import Origin
 from cas_annotators.note import Kind
 
 _COLOURS = {

@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Kind
+from cas_annotators.text.words import singular
 
 _WORD = re.compile(r"[^\W_]+|[,(]")
 _POSSESSIVE = re.compile(r"['\u2019]s\b")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 Words = tuple[str, ...]
 

@@ -7,7 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from cas_annotators.ellipsis.counts import AND, EDGE, IN_TERMS, KINDS, STEPS_PER_DOUBLING, WHOLE_TERM, checksum, forms
+from cas_annotators.ellipsis.ranker.counts import (
+    AND,
+    EDGE,
+    IN_TERMS,
+    KINDS,
+    STEPS_PER_DOUBLING,
+    WHOLE_TERM,
+    checksum,
+    forms,
+)
 from cas_annotators.ellipsis.store import Arrays, write_arrays
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from cas_annotators.ellipsis.candidates import Candidate, candidates, settle
 from cas_annotators.ellipsis.chunks import Chunks
 from cas_annotators.ellipsis.parse import Parse
+from cas_annotators.ellipsis.ranker.candidates import Candidate, candidates, settle
 from cas_annotators.ellipsis.rebuild import rebuild
 from cas_annotators.evaluation.phrases import number_insensitive
 from cas_annotators.lexicon.knowledge import Knowledge

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from cas_annotators.ellipsis.counts import Counts, forms
+from cas_annotators.ellipsis.ranker.counts import Counts, forms
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.gold_phrases import read_gold_files

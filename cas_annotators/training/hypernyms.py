@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from cas_annotators.coreference.document import CONCEPTS, TYPES
-from cas_annotators.coreference.i2b2 import Report
 from cas_annotators.coreference.lists import split
+from cas_annotators.files.i2b2 import Report
 from cas_annotators.note import Span
 
 SHORTEST_HYPERNYM = 4  # characters

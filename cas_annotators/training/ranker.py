@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis.candidates import candidates
 from cas_annotators.ellipsis.chunks import cut
-from cas_annotators.ellipsis.features import describe
 from cas_annotators.ellipsis.fixed import FixedTerms
-from cas_annotators.ellipsis.profiles import Profiler
-from cas_annotators.ellipsis.ranker import Trees
+from cas_annotators.ellipsis.ranker.candidates import candidates
+from cas_annotators.ellipsis.ranker.features import describe
+from cas_annotators.ellipsis.ranker.model import Trees
+from cas_annotators.ellipsis.ranker.profiles import Profiler
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.training.derivations import derive

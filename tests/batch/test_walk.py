@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cas_annotators.batch import walk as walking
-from cas_annotators.batch.walk import walk
+from cas_annotators.files.walk import walk
 
 
 def make(folder, *names):

@@ -4,8 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from cas_annotators.cli import app
-from cas_annotators.coreference import i2b2
 from cas_annotators.errors import InputError
+from cas_annotators.files import i2b2
 
 TEXT = "Mr. Roe underwent a Hemicolectomy .\n\nThe colectomy helped him .\n"
 CONCEPTS = """\

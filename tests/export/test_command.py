@@ -9,9 +9,9 @@ import pytest
 from export_support import enriched, export, problems, write
 
 from cas_annotators import InputError, load_note, note_rows
-from cas_annotators.batch.access import Access
 from cas_annotators.export.output import OPEN, narrower
 from cas_annotators.export.tables import JsonLines, inert
+from cas_annotators.files.access import Access
 
 SMALL = problems("gout", "gout")
 
@@ -149,7 +149,7 @@ def test_output_is_no_more_widely_readable_than_its_inputs(tmp_path, monkeypatch
     monkeypatch.setattr(
         "cas_annotators.export.reading.access_of", lambda path: Access(0o600 if path.stem == "2" else 0o644)
     )
-    monkeypatch.setattr("cas_annotators.batch.access._umask", lambda: 0o022)
+    monkeypatch.setattr("cas_annotators.files.access._umask", lambda: 0o022)
     export(tmp_path / "in", "-f", form, "-o", tmp_path / "out")
     modes = {name: stat.S_IMODE((tmp_path / name).stat().st_mode) for name in private + shared}
     assert modes == dict.fromkeys(private, 0o600) | dict.fromkeys(shared, 0o644)

@@ -6,9 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from cas_annotators.cli import app
-from cas_annotators.ellipsis.counts import EDGE, KINDS, Counts, forms
 from cas_annotators.ellipsis.expander import Expander
-from cas_annotators.ellipsis.ranker import load_profiler
+from cas_annotators.ellipsis.ranker.counts import EDGE, KINDS, Counts, forms
+from cas_annotators.ellipsis.ranker.model import load_profiler
 from cas_annotators.ellipsis.vectors import load_vectors
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.phrases import PhraseJoiner

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cas_annotators import Settings, enrich_all, load_note, note_rows
-from cas_annotators.batch.files import read_xmi
+from cas_annotators.files.whole import read_xmi
 from cas_annotators.xmi.source import MAX_BYTES
 
 pyspark = pytest.importorskip("pyspark")

@@ -15,7 +15,9 @@ from unittest.mock import patch
 
 import atheris
 
-with atheris.instrument_imports(include=["cas_annotators.xmi", "cas_annotators.dialects", "cas_annotators.counting"]):
+with atheris.instrument_imports(
+    include=["cas_annotators.xmi", "cas_annotators.dialects", "cas_annotators.facts.overlap"]
+):
     from xmi_support import Chains, Ellipses, assert_survives, marked
 
     from cas_annotators import InputError, Pipeline, Settings

@@ -4,7 +4,7 @@ import pytest
 from xmi_support import at, marked, xmi
 
 from cas_annotators import Pipeline, load_note
-from cas_annotators.counting import Upstream
+from cas_annotators.facts.overlap import Upstream
 from cas_annotators.note import Kind, Mention, Reading
 
 pytestmark = pytest.mark.usefixtures("stand_ins")

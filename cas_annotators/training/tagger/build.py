@@ -9,9 +9,9 @@ from zlib import crc32
 import onnx
 
 from cas_annotators.ellipsis import vectors
-from cas_annotators.ellipsis.running.finder import Finder
-from cas_annotators.ellipsis.running.tagger import FILE, FORMAT, Tagger
 from cas_annotators.ellipsis.store import locate
+from cas_annotators.ellipsis.tagger.finder import Finder
+from cas_annotators.ellipsis.tagger.model import FILE, FORMAT, Tagger
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.labels import LabelledText, read_labelled
 from cas_annotators.lexicon.knowledge import Knowledge

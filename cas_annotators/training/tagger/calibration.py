@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from cas_annotators.ellipsis.running.finder import Finder
+from cas_annotators.ellipsis.tagger.finder import Finder
 from cas_annotators.evaluation.labels import LabelledText
 from cas_annotators.evaluation.readings import judge
 

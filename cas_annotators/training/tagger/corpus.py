@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from cas_annotators.ellipsis.running.tokens import TOKEN
+from cas_annotators.ellipsis.tagger.tokens import TOKEN
 
 LONGEST = 120  # tokens; a longer sentence is not trained on
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import torch
 
-from cas_annotators.ellipsis.running.tokens import FIRST_WORD, PADDING, UNKNOWN, features, word_of
+from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, PADDING, UNKNOWN, features, word_of
 from cas_annotators.training.tagger.corpus import Batch, Corpus
 
 _WORDS = 50_000

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from cas_annotators.ellipsis.running.tokens import Tag
+from cas_annotators.ellipsis.tagger.tokens import Tag
 from cas_annotators.training.tagger.corpus import Batch
-from cas_annotators.training.tagger.descent import descend, low_precision
 from cas_annotators.training.tagger.inputs import Inputs
+from cas_annotators.training.tagger.loop import descend, low_precision
 from cas_annotators.training.tagger.network import Network
 from cas_annotators.training.tagger.targets import Target
 

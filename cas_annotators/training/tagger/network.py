@@ -9,7 +9,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
-from cas_annotators.ellipsis.running.tokens import FEATURES, FIRST_WORD, Tag
+from cas_annotators.ellipsis.tagger.tokens import FEATURES, FIRST_WORD, Tag
 
 _ONNX_GATES, _TORCH_GATES = [0, 3, 1, 2], [0, 2, 3, 1]  # torch orders an LSTM's gates i, f, c, o; ONNX i, o, f, c
 DIRECTIONS = ("", "_reverse")

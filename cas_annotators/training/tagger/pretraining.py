@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from cas_annotators.ellipsis.running.tokens import FIRST_WORD, PADDING
+from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, PADDING
 from cas_annotators.ellipsis.vectors import Vectors
 from cas_annotators.training.tagger.corpus import Batch
-from cas_annotators.training.tagger.descent import descend
 from cas_annotators.training.tagger.inputs import Inputs
+from cas_annotators.training.tagger.loop import descend
 from cas_annotators.training.tagger.network import DIRECTIONS, Network
 
 _VECTOR_LENGTH = 4

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from cas_annotators.ellipsis.running.tagger import Tagger
-from cas_annotators.ellipsis.running.tokens import CONJUNCTION
+from cas_annotators.ellipsis.tagger.model import Tagger
+from cas_annotators.ellipsis.tagger.tokens import CONJUNCTION
 from cas_annotators.ellipsis.vectors import Vectors
 from cas_annotators.errors import InputError
-from cas_annotators.lexicon.text import sentences
+from cas_annotators.text.sentences import sentences
 from cas_annotators.training.tagger.corpus import LONGEST, Corpus
 from cas_annotators.training.tagger.inputs import Inputs, choose_words
 from cas_annotators.training.tagger.learning import Course, answers_of, learn

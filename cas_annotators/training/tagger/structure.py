@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 
-from cas_annotators.ellipsis.running.tokens import TOKEN, Tag
+from cas_annotators.ellipsis.tagger.tokens import TOKEN, Tag
 
 Words = tuple[str, ...]
 Coordination = tuple[tuple[int, int], ...]  # the word ranges of its conjuncts

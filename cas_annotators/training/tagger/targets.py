@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from cas_annotators.ellipsis.running.tokens import CONJUNCTION, TOKEN, Tag, spans
+from cas_annotators.ellipsis.tagger.tokens import CONJUNCTION, TOKEN, Tag, spans
 from cas_annotators.evaluation.labels import LabelledText
-from cas_annotators.lexicon.text import sentences
 from cas_annotators.note import Span
+from cas_annotators.text.sentences import sentences
 from cas_annotators.training.tagger.structure import tag_expression
 
 _UNCLEAR = 0.2  # where a careful reader could go either way, lean towards rebuilding nothing

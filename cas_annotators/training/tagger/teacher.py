@@ -10,11 +10,11 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from cas_annotators.ellipsis.running.tokens import Tag
+from cas_annotators.ellipsis.tagger.tokens import Tag
 from cas_annotators.errors import InputError
 from cas_annotators.training.tagger.corpus import Batch, Corpus
-from cas_annotators.training.tagger.descent import descend, low_precision, shown
 from cas_annotators.training.tagger.learning import loss_against
+from cas_annotators.training.tagger.loop import descend, low_precision, shown
 
 _FROZEN_LAYERS = 3
 _PIECES, _MOST_PIECES = 5, 510  # word pieces kept of a token, and of a sentence

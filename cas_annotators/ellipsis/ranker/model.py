@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis import counts, vectors
-from cas_annotators.ellipsis.candidates import Candidate, candidates, settle
+from cas_annotators.ellipsis import vectors
 from cas_annotators.ellipsis.chunks import Chunks
-from cas_annotators.ellipsis.features import describe
-from cas_annotators.ellipsis.profiles import Profiler
+from cas_annotators.ellipsis.ranker import counts
+from cas_annotators.ellipsis.ranker.candidates import Candidate, candidates, settle
+from cas_annotators.ellipsis.ranker.features import describe
+from cas_annotators.ellipsis.ranker.profiles import Profiler
 from cas_annotators.ellipsis.store import Arrays, locate, read_arrays
 from cas_annotators.errors import InputError
 from cas_annotators.note import Span

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from cas_annotators.coreference.clusters import Clusters
 from cas_annotators.coreference.document import Document, Item, Type
+from cas_annotators.coreference.jindal_roth.people import PaperPeopleLinker
 from cas_annotators.coreference.lists import Words
-from cas_annotators.coreference.paper_people import PaperPeopleLinker
 from cas_annotators.coreference.parsing import Parse, Parser
 from cas_annotators.coreference.pronouns import is_plural, refers
 from cas_annotators.coreference.resources import Resources

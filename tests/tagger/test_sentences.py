@@ -1,6 +1,6 @@
 import pytest
 
-from cas_annotators.lexicon.text import sentences
+from cas_annotators.text.sentences import sentences
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ from math import exp, log
 from cas_annotators.ellipsis.inword import slash_coordinates
 from cas_annotators.ellipsis.parse import Expansion, Parse
 from cas_annotators.ellipsis.rebuild import rebuild
-from cas_annotators.ellipsis.running.decoding import Allowed, Candidate, decode
-from cas_annotators.ellipsis.running.repair import Repairer
-from cas_annotators.ellipsis.running.tagger import Tagger
-from cas_annotators.ellipsis.running.tokens import CONJUNCTION, TOKEN, spans
+from cas_annotators.ellipsis.tagger.decoding import Allowed, Candidate, decode
+from cas_annotators.ellipsis.tagger.model import Tagger
+from cas_annotators.ellipsis.tagger.repair import Repairer
+from cas_annotators.ellipsis.tagger.tokens import CONJUNCTION, TOKEN, spans
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.text import sentences
 from cas_annotators.note import Span
+from cas_annotators.text.sentences import sentences
 
 _WINDOW = 2_000  # tokens; a longer "sentence" is tagged in pieces
 _JOINING_MARKS = frozenset(",;/&")

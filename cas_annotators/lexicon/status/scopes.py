@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from cas_annotators.lexicon.cues import Cue
+from cas_annotators.lexicon.status.cues import Cue
 
 Settled = dict[str, Any]
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis.candidates import Candidate
 from cas_annotators.ellipsis.chunks import Chunks, Mark, Word
-from cas_annotators.ellipsis.counts import AND
-from cas_annotators.ellipsis.profiles import ABSENT, Profile, Profiler, cosine
+from cas_annotators.ellipsis.ranker.candidates import Candidate
+from cas_annotators.ellipsis.ranker.counts import AND
+from cas_annotators.ellipsis.ranker.profiles import ABSENT, Profile, Profiler, cosine
 
 _MEMBERS_SAMPLED = 4  # of those in the middle of a list
 _COMPARED = 8  # the first features of a row are also given relative to the best of its rivals

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cas_annotators.ellipsis.running.tokens import TOKEN
+from cas_annotators.ellipsis.tagger.tokens import TOKEN
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.labels import Expression, LabelledText, read_labelled
 from cas_annotators.evaluation.readings import judge

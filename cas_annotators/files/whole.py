@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from cas_annotators.batch.access import PRIVATE, Access, grant, make_folder
-from cas_annotators.batch.walk import OWN_PREFIX
 from cas_annotators.errors import InputError
+from cas_annotators.files.access import PRIVATE, Access, grant, make_folder
+from cas_annotators.files.walk import OWN_PREFIX
 from cas_annotators.xmi.source import MAX_BYTES, check_size
 
 _HEAD = 65_536

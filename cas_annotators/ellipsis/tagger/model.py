@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis.running.tokens import FEATURES, FIRST_WORD, features
+from cas_annotators.ellipsis.tagger.tokens import FEATURES, FIRST_WORD, features
 from cas_annotators.errors import InputError
 
 FILE = "tagger.onnx"

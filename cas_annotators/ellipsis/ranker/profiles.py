@@ -8,11 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from cas_annotators.ellipsis.counts import AND, EDGE, Counts, forms
+from cas_annotators.ellipsis.ranker.counts import AND, EDGE, Counts, forms
 from cas_annotators.ellipsis.vectors import Vector, Vectors, unit
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 ABSENT = -99.0  # the value of a feature that does not apply
 _LOG_CORPUS_SIZE = 25  # brings mutual information near its usual range; the trees do not depend on it

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from cas_annotators.ellipsis.fixed import FixedTerms
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
 from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span
+from cas_annotators.text.words import singular
 
 _LONGEST_MENTION = 400
 _WORD = re.compile(r"[^\W_]+|\+")

@@ -8,7 +8,7 @@ from math import inf, log
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis.running.tokens import Tag
+from cas_annotators.ellipsis.tagger.tokens import Tag
 
 _POSSIBLE = 0.03  # a token less likely than this to be in an expression separates two of them
 _WORTH_DECODING = 0.2

@@ -9,7 +9,7 @@ from cas_annotators.cli import app
 from cas_annotators.ellipsis.parse import Parse
 from cas_annotators.ellipsis.rebuild import MOST_READINGS, rebuild
 from cas_annotators.ellipsis.resolver import LEAST_CONFIDENCE, EllipsisResolver
-from cas_annotators.ellipsis.running.repair import Repairer
+from cas_annotators.ellipsis.tagger.repair import Repairer
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Kind, Mention, Note, Status

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cas_annotators.ellipsis.running.decoding import Allowed, decode
-from cas_annotators.ellipsis.running.tokens import Tag
+from cas_annotators.ellipsis.tagger.decoding import Allowed, decode
+from cas_annotators.ellipsis.tagger.tokens import Tag
 
 LETTERS = {".": Tag.OUTSIDE, "o": Tag.OPTIONAL, "S": Tag.SHARED, "F": Tag.FIRST, "I": Tag.INSIDE, "&": Tag.JOIN}
 FREE = Allowed(open=True, close=True, join=True)

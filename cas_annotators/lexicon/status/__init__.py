@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from cas_annotators.lexicon.cues import Cue, CueFinder
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.scopes import NEGATIVE_RESULT, Settled, clauses, settle
-from cas_annotators.lexicon.subjects import FAMILY, PEOPLE, agrees, settle_subjects
-from cas_annotators.lexicon.text import sentences
+from cas_annotators.lexicon.status.cues import Cue, CueFinder
+from cas_annotators.lexicon.status.scopes import NEGATIVE_RESULT, Settled, clauses, settle
+from cas_annotators.lexicon.status.subjects import FAMILY, PEOPLE, agrees, settle_subjects
 from cas_annotators.note import Kind, Span, Status
+from cas_annotators.text.sentences import sentences
 
 _NOT_STATED = Status()
 _HEADING = re.compile(

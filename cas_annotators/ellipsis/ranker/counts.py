@@ -10,7 +10,7 @@ from zlib import crc32
 from cas_annotators.ellipsis.store import read_arrays
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.words import singular
+from cas_annotators.text.words import singular
 
 FILE = "counts.npz"
 STEPS_PER_DOUBLING = 4

@@ -1,7 +1,7 @@
 """Work out whom each stretch of a sentence is about."""
 
-from cas_annotators.lexicon.cues import Cue
-from cas_annotators.lexicon.scopes import Settled
+from cas_annotators.lexicon.status.cues import Cue
+from cas_annotators.lexicon.status.scopes import Settled
 
 PATIENT, FAMILY, OTHER = "patient", "family_member", "other"
 PEOPLE = frozenset({"relative", "other-person"})

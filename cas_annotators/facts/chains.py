@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cas_annotators.export.facts import Entry, Reason, holds
-from cas_annotators.lexicon.words import singular
+from cas_annotators.facts.counter import Entry, Reason, holds
 from cas_annotators.note import Concept, Kind, Member
+from cas_annotators.text.words import singular
 
 # A mention that one of these rules linked says less than what it was linked to, however long it is.
 _BACK_REFERENCES = frozenset({"general-mention", "broader-term", "shortened", "pronoun", "relative-pronoun"})

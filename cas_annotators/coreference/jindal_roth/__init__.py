@@ -1,0 +1,1 @@
+"""Jindal and Roth's method, as published."""

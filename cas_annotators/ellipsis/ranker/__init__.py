@@ -1,0 +1,1 @@
+"""Settle the structure of a phrase that is already cut out."""

@@ -1,0 +1,1 @@
+"""The one analysis of a text, which every step reads."""
