@@ -1,35 +1,82 @@
-"""Print the labels of offsets.jsonl with their text, as `cas-annotators train tagger` reads them.
+"""Join the labels to their text, and print them as JSON Lines, as `cas-annotators train` and `evaluate` read them.
 
-Usage: python labels/restore.py clinical_notes.jsonl.xz > sentences.jsonl
+Usage: python -m labels.restore {notes,sentences,corrections} TEXT_FOLDER
 """
 
 import json
 import lzma
 import sys
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+from labels.markup import Pieces, parse
 
-def main(notes_file: Path) -> None:
-    with lzma.open(notes_file, "rt", encoding="utf-8") as lines:
-        notes = {note["id"]: note["text"] for note in map(json.loads, lines)}
-    for line in Path(__file__).with_name("offsets.jsonl").read_text("utf-8").splitlines():
-        label = json.loads(line)
-        text = notes[label["note"]][slice(*label["sentence"])]
-        ellipses = [
-            ellipsis | {"readings": [spell(pieces, text) for pieces in ellipsis["readings"]]}
-            for ellipsis in label.get("ellipses", [])
-        ]
-        print(
-            json.dumps({"note": label["note"], "text": text, "ellipses": ellipses, "unclear": label.get("unclear", [])})
-        )
+HERE = Path(__file__).parent
 
 
-def spell(pieces: list[str | list[int]], text: str) -> str:
-    """A reading, from spans of its sentence and the braces around its optional words."""
-    return "".join(piece if isinstance(piece, str) else text[slice(*piece)] for piece in pieces)
+def notes(folder: Path) -> Iterator[dict]:
+    """The whole notes, with their ellipses, mentions, chains and statuses."""
+    for label in _records(HERE / "notes.jsonl"):
+        yield _spelled(label | {"text": label.get("text") or _source(folder, label["id"])})
+
+
+def sentences(folder: Path) -> Iterator[dict]:
+    """The sentences of public text, and the written ones."""
+    for name in ("sample_notes", "literature"):
+        yield from _cut_out(HERE / f"{name}.jsonl", folder)
+    yield from _written(HERE / "written")
+
+
+def corrections(folder: Path) -> Iterator[dict]:
+    """The second round: sentences on which a model of the first was unsure, or disagreed with their label."""
+    yield from _cut_out(HERE / "corrections.jsonl", folder)
+    yield from _written(HERE / "corrections")
+
+
+def _cut_out(path: Path, folder: Path) -> Iterator[dict]:
+    for label in _records(path):
+        text = _source(folder, label["note"])[slice(*label.pop("sentence"))]
+        yield _spelled({"text": text, "ellipses": []} | label)
+
+
+def _written(folder: Path) -> Iterator[dict]:
+    for path in sorted(folder.glob("*.txt")):
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
+            yield _spelled({"note": f"{path.stem}:{number}", **parse(line)})
+
+
+def _records(path: Path) -> Iterator[dict]:
+    return map(json.loads, path.read_text("utf-8").splitlines())
+
+
+def _source(folder: Path, name: str) -> str:
+    """A sample note by its id, or a line of a text file as `FILE:NUMBER`."""
+    file, _, line = name.partition(":")
+    return _lines(folder / f"{file}.txt.xz")[int(line) - 1] if line else _notes(folder)[name]
+
+
+@cache
+def _lines(path: Path) -> list[str]:
+    return lzma.decompress(path.read_bytes()).decode().split("\n")
+
+
+@cache
+def _notes(folder: Path) -> dict[str, str]:
+    records = map(json.loads, filter(None, _lines(folder / "clinical_notes.jsonl.xz")))
+    return {note["id"]: note["text"] for note in records}
+
+
+def _spelled(label: dict) -> dict:
+    def spell(pieces: Pieces) -> str:
+        return "".join(piece if isinstance(piece, str) else label["text"][slice(*piece)] for piece in pieces)
+
+    return label | {"ellipses": [e | {"readings": list(map(spell, e["readings"]))} for e in label["ellipses"]]}
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    parts = {part.__name__: part for part in (notes, sentences, corrections)}
+    if len(sys.argv) != 3 or sys.argv[1] not in parts:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    for record in parts[sys.argv[1]](Path(sys.argv[2])):
+        print(json.dumps(record))

@@ -1,0 +1,1 @@
+"""The model-labelled data that the shipped models learn from."""
