@@ -1,6 +1,7 @@
-"""Bring words to one form."""
+"""The normal forms of words and phrases."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _IRREGULAR = {
@@ -28,6 +29,28 @@ _ENDINGS = tuple(
         (r"s$", ""),
     )
 )
+WORD = re.compile(r"[^\W_]+")  # a run of letters and digits
+POSSESSIVE = re.compile(r" ?['\u2019] ?s\b")
+_BRITISH = re.compile(r"(?<=[a-z])[ao](?=e[a-z])|^o(?=e)|(?<=[a-z]{3}o)u(?=r$)")
+_MARKS = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"\u2019": "'"})
+
+
+def fold(text: str) -> str:
+    """`text` in lower case, without accents, and with plain hyphens and apostrophes. Its length may change."""
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", text.translate(_MARKS))
+        text = "".join(char for char in decomposed if not unicodedata.combining(char))
+    return text.casefold()
+
+
+def normal_words(phrase: str, word: re.Pattern[str] = WORD) -> tuple[str, ...]:
+    """The words of a phrase, folded, singular and without "'s". A `word` pattern of one's own can keep marks too."""
+    return tuple(map(singular, word.findall(POSSESSIVE.sub("", fold(phrase)))))
+
+
+def american(word: str) -> str:
+    """One spelling for "oedema" and "edema", or "tumour" and "tumor". It is for comparing, and may be no real word."""
+    return _BRITISH.sub("", word)
 
 
 @lru_cache(maxsize=50_000)

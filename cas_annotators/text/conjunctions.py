@@ -1,0 +1,16 @@
+"""What counts as a conjunction."""
+
+import re
+
+CONJUNCTIONS = frozenset({"and", "or", "nor", "and/or", "versus", "vs", "as well as", "but not", "&"})
+
+# For use inside a larger pattern, with `re.IGNORECASE`.
+CONJUNCTION_WORD = r"\b(?:{})\b".format(
+    "|".join(word.replace(" ", r"\s+") for word in sorted(CONJUNCTIONS - {"&"}, key=lambda word: (-len(word), word)))
+)
+
+# What shows a coordination by itself: a word, "&", or a slash between two words ("neck/back", but not "s/p").
+CONJUNCTION = re.compile(rf"{CONJUNCTION_WORD}|&|(?<=[^\W\d_]{{2}})/(?=[^\W\d_]{{2}})", re.IGNORECASE)
+
+# What may stand between the members of a known coordination: also a comma, a semicolon, any slash, and "plus".
+SEPARATOR = re.compile(rf"{CONJUNCTION_WORD}|\bplus\b|[,;/&]", re.IGNORECASE)

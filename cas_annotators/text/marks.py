@@ -1,0 +1,19 @@
+"""The marks that lay out a note: bullets, list numbers, checkboxes, labels, column gaps and rule lines."""
+
+import re
+
+BOX = re.compile(
+    r"\[[ _]{0,2}[xX\u2713\u2714*]?[ _]{0,2}\]|\( ?[xX\u2713\u2714 ] ?\)|[\u2610-\u2612\u25a1\u25a0\u2713\u2714]"
+)
+TICK = re.compile(r"[xX*\u2611\u2612\u25a0\u2713\u2714]")
+BULLET = re.compile(
+    r"""(?: (?P<number>\d{1,2})(?:\ ?\.\)?(?!\d)|\)) | \((?P<bracketed>\d{1,2})\) | \#\d{1,2}[.):]?
+      | [A-Za-z]\)(?=\s) | [A-Ha-h]\.(?=\s)(?!\s+(?i:pylori|diff|coli|flu|fib|albicans|fragilis|faecalis))
+      | [-\u2013\u2014]{1,2}(?!(?i:ve)\b|[-\u2013\u2014]) | [*\#]{1,3} | >(?=\s*[^\W\d])
+      | [\u2022\u00b7\u25aa\u25cf\u25cb\u25e6\u2023\u2043\uf0b7] )[ \t]*+(?=\S)""",
+    re.VERBOSE,
+)
+# Up to eight words before a colon that is not that of a time or a ratio.
+LABEL = re.compile(r"[^\W\d_][\w/&(),'\u2019*-]*+(?: {1,2}[\w/&(),'\u2019*-]++){0,7}+ ?(?=:(?!(?<=\d:)\d|//))")
+GAP = re.compile(r"[ \u00a0]{3,}|[ ]*\t[ \t]*| *\| *")
+RULE = re.compile(r"[-_=*~.\u2014\u2500]{4,}|(?:[-_=*] ){3,}[-_=*]")
