@@ -12,7 +12,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from cas_annotators.coreference.document import KINDS, Type
+from cas_annotators.coreference.mentions.items import KINDS, Type
 from cas_annotators.coreference.resolver import CoreferenceResolver
 from cas_annotators.evaluation.chains import Evaluation
 from cas_annotators.note import Mention, Note

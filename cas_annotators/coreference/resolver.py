@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 
-from cas_annotators.coreference import linking
-from cas_annotators.coreference.clusters import Clusters, position
-from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
-from cas_annotators.coreference.finding import ConceptFinder
-from cas_annotators.coreference.finding_people import PeopleFinder
 from cas_annotators.coreference.jindal_roth import concepts as paper
-from cas_annotators.coreference.resources import resources
+from cas_annotators.coreference.mentions.concept_finder import ConceptFinder
+from cas_annotators.coreference.mentions.items import CONCEPTS, Item, Type
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.people_finder import PeopleFinder
+from cas_annotators.coreference.mentions.resources import resources
+from cas_annotators.coreference.passes import sieve
+from cas_annotators.coreference.passes.clusters import Clusters, position
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Chain, Member, Mention, Note
 from cas_annotators.settings import CoreferenceMethod
+from cas_annotators.text import analyse
 
-_METHODS = {"default": linking.link, "jindal-roth": paper.link}
+_METHODS = {"default": sieve.link, "jindal-roth": paper.link}
 
 
 class CoreferenceResolver:
@@ -25,7 +27,7 @@ class CoreferenceResolver:
 
     def resolve(self, note: Note) -> tuple[Chain, ...]:
         """The chains that the note does not hold yet, from its mentions and readings and from those we find."""
-        document = Document(note.text, self._resources.sections)
+        document = NoteWords(analyse(note.text, self._resources.knowledge))
         items = ConceptFinder(document, self._resources).find(note)
         named = {word for item in items for word in range(item.first, item.stop)}
         items += PeopleFinder(document, self._resources, named).find()
@@ -33,10 +35,10 @@ class CoreferenceResolver:
 
     def link(self, text: str, mentions: Iterable[Mention]) -> tuple[Chain, ...]:
         """The chains of given mentions, each a whole phrase, as in the i2b2 task. No other mention is looked for."""
-        document = Document(text, self._resources.sections)
+        document = NoteWords(analyse(text, self._resources.knowledge))
         return self._chains(document, [document.item(m, m.begin, m.end) for m in mentions], set())
 
-    def _chains(self, document: Document, items: Iterable[Item], stored: set[Item]) -> tuple[Chain, ...]:
+    def _chains(self, document: NoteWords, items: Iterable[Item], stored: set[Item]) -> tuple[Chain, ...]:
         clusters = Clusters(self._resources.parser.opposites, self._resources.neighbours)
         self._link(document, sorted((item for item in items if item.words), key=position), self._resources, clusters)
         groups = ([item for item in group if item not in stored] for group in clusters.groups())
@@ -49,7 +51,7 @@ class CoreferenceResolver:
         )
 
 
-def _mark_stored(document: Document, items: Sequence[Item], chains: Sequence[Chain]) -> set[Item]:
+def _mark_stored(document: NoteWords, items: Sequence[Item], chains: Sequence[Chain]) -> set[Item]:
     """The items that a stored chain holds. Each gets its chain as a fact, so that no link joins two such chains."""
     ends: dict[int, int] = {}
     holders: dict[int, int] = {}

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from scipy.optimize import linear_sum_assignment
 
-from cas_annotators.coreference.document import CONCEPTS, TYPES, Type
+from cas_annotators.coreference.mentions.items import CONCEPTS, TYPES, Type
 from cas_annotators.note import Mention, Span
 
 M = TypeVar("M", bound=Hashable)

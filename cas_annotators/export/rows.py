@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypedDict
 
-from cas_annotators.coreference.persons import PRONOUNS
+from cas_annotators.coreference.mentions.person_reader import PRONOUNS
 from cas_annotators.facts.chains import link
 from cas_annotators.facts.counter import Entry, FactCounter, Origin
 from cas_annotators.lexicon.knowledge import Knowledge

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cas_annotators.coreference.passes.table import WORDINGS
 from cas_annotators.export.rows import Row
 from cas_annotators.facts.counter import Origin
 from cas_annotators.note import Kind
@@ -23,31 +24,6 @@ _SUBJECTS = {"family_member": "family member", "other": "someone else"}
 _ORIGINS: dict[str, str] = {
     Origin.UPSTREAM: "Marked by cTAKES or CLAMP",
     Origin.COREFERENCE: "Found while linking mentions",
-}
-_RULES = {
-    "addressee": "It is the person whom the note addresses.",
-    "alias": "It is another name, in brackets, for the mention before it.",
-    "apposition": "It stands beside another name for the same person.",
-    "broader-term": "It is a broader term for an earlier mention.",
-    "defined-abbreviation": "The note defines this abbreviation.",
-    "doctor-pronoun": "It is a pronoun for the writer.",
-    "elaborated": "It repeats an earlier mention in more detail.",
-    "general-mention": "It is a general word for an earlier mention.",
-    "lexical-match": "It shares a name with an earlier mention.",
-    "narrator": "It refers to the writer of the note.",
-    "patient": "It refers to the patient.",
-    "predicate": "The sentence says that the two are the same.",
-    "pronoun": "It is a pronoun for an earlier mention.",
-    "proper-mention": "It matches an earlier mention, and nothing sets the two apart.",
-    "relative-pronoun": "It is a relative pronoun for the phrase before it.",
-    "role": "It has the same role as an earlier mention.",
-    "same-concept": "It has the same concept as an earlier mention.",
-    "same-meaning": "It is a synonym of an earlier mention.",
-    "same-name": "It has the same name as an earlier mention.",
-    "same-role": "It has the same role or kinship as an earlier mention.",
-    "same-words": "It has the same words as an earlier mention.",
-    "shortened": "It is a short form of an earlier mention.",
-    "signature": "It signs the note.",
 }
 
 
@@ -82,7 +58,7 @@ def card(row: Row) -> dict[str, Any]:
         "facts": [[name, value] for name, value in facts.items() if value],
         "chain": row["chain"],
         "rule": row["chain_rule"],
-        "why": _RULES.get(row["chain_rule"] or ""),
+        "why": WORDINGS.get(row["chain_rule"] or ""),
     }
 
 

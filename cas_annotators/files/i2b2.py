@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cas_annotators.coreference.document import KINDS, TYPES, Type
+from cas_annotators.coreference.mentions.items import KINDS, TYPES, Type
 from cas_annotators.errors import InputError
 from cas_annotators.note import Chain, Mention, Span
 

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from cas_annotators.coreference.document import CONCEPTS, TYPES
-from cas_annotators.coreference.lists import split
+from cas_annotators.coreference.mentions.items import CONCEPTS, TYPES
 from cas_annotators.files.i2b2 import Report
 from cas_annotators.note import Span
+from cas_annotators.text.tokens import split
 
 SHORTEST_HYPERNYM = 4  # characters
 _LONGEST_HYPONYM = 60

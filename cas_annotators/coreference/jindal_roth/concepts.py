@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.document import Document, Item, Type
 from cas_annotators.coreference.jindal_roth.people import PaperPeopleLinker
-from cas_annotators.coreference.lists import Words
-from cas_annotators.coreference.parsing import Parse, Parser
-from cas_annotators.coreference.pronouns import is_plural, refers
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.items import Item, Type
+from cas_annotators.coreference.mentions.lists import Words
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.parsing import Parse, Parser
+from cas_annotators.coreference.mentions.resources import Resources
+from cas_annotators.coreference.passes.clusters import Clusters
+from cas_annotators.coreference.passes.thing_pronouns import is_plural, refers
 
 _PROPER = "proper-mention"
 _Group = list[tuple[Parse, Item]]
 
 
-def link(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+def link(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
     """Link the items, which are in text order."""
     PaperPeopleLinker(document, resources, clusters).link([item for item in items if item.type is Type.PERSON])
     things = [item for item in items if item.type is not Type.PERSON]
@@ -32,7 +33,7 @@ def _is_general(item: Item, resources: Resources) -> bool:
     return item.type is not Type.PRONOUN and words in resources.meanings.general
 
 
-def representations(document: Document, item: Item, resources: Resources) -> Iterator[Parse]:
+def representations(document: NoteWords, item: Item, resources: Resources) -> Iterator[Parse]:
     """One for each sense of the mention's abbreviations, and one for each concept that upstream gave it."""
     parser = resources.parser
     parses = parser.parses(item.words)
@@ -49,7 +50,7 @@ def _matched(parse: Parse, rest: Words, parser: Parser) -> Parse:
     return Parse(frozenset(m for m in parse.modifiers if m in parser.antonyms), parse.parts, parse.locations, rest, "")
 
 
-def _link_proper(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+def _link_proper(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
     """Link all pairs of a type that match, without testing all: only those whose words meet the fourth condition."""
     index: dict[tuple[Type, Words], dict[Parse, Item]] = defaultdict(dict)
     for item in items:
@@ -106,7 +107,7 @@ def _link_general(items: Sequence[Item], general: set[Item], clusters: Clusters)
         last[item.type] = item
 
 
-def _link_pronouns(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+def _link_pronouns(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
     """A pronoun that refers joins the last mention that is no person. Two pronouns must agree in number."""
     kept = [item for item in items if item.type is not Type.PRONOUN or refers(document, resources.cues, item)]
     for earlier, item in pairwise(kept):

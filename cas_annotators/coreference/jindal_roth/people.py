@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.document import Document, Item
-from cas_annotators.coreference.persons import GENDERS, in_context
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.items import Item
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.person_reader import GENDERS, in_context
+from cas_annotators.coreference.mentions.resources import Resources
+from cas_annotators.coreference.passes.clusters import Clusters
 
 PATIENT, DOCTOR, REST = "patient", "doctor", "rest"
 _MARGIN = 2  # words
@@ -15,7 +16,7 @@ _MARGIN = 2  # words
 class PaperPeopleLinker:
     """One patient, several doctors and a few family members."""
 
-    def __init__(self, document: Document, resources: Resources, clusters: Clusters) -> None:
+    def __init__(self, document: NoteWords, resources: Resources, clusters: Clusters) -> None:
         self._document = document
         self._cues = resources.cues
         self._persons = resources.persons

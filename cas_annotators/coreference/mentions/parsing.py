@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
-from cas_annotators.coreference.lists import Cues, Phrases, Words, classes, exclusions, stems, synonyms
+from cas_annotators.coreference.mentions.lists import Cues, Phrases, Words, classes, exclusions, stems, synonyms
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.text.words import singular
 

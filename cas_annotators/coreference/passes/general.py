@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.context import Concept, Setting
-from cas_annotators.coreference.document import Item, Type
-from cas_annotators.coreference.pronouns import is_plural
+from cas_annotators.coreference.mentions.context import Concept, Setting
+from cas_annotators.coreference.mentions.items import Item, Type
+from cas_annotators.coreference.passes.clusters import Clusters
+from cas_annotators.coreference.passes.thing_pronouns import is_plural
 from cas_annotators.note import Kind
 
 _LOOK_BACK = 60  # mentions

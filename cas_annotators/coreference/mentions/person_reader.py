@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cas_annotators.coreference.document import Document, Item
-from cas_annotators.coreference.lists import Cues, Phrases, Words, classes, stems
+from cas_annotators.coreference.mentions.items import Item
+from cas_annotators.coreference.mentions.lists import Cues, Phrases, Words, classes, stems
+from cas_annotators.coreference.mentions.note_words import NoteWords
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.text.words import singular
 
@@ -98,7 +99,7 @@ class PersonReader:
         return self.roles.values.get((singular(word),), ("",))[0] != "team"
 
 
-def in_context(document: Document, item: Item, contexts: Iterable[str]) -> bool:
+def in_context(document: NoteWords, item: Item, contexts: Iterable[str]) -> bool:
     """Whether an item stands in one of the contexts, such as "seen by _". Punctuation is ignored."""
     before, after = document.words[max(0, item.first - 6) : item.first], document.after(item, 6)
     around = " ".join(word for word in ("", *before, "_", *after, "") if word not in (",", ":", "."))

@@ -3,9 +3,10 @@
 from collections.abc import Container, Iterator, Set
 from itertools import groupby
 
-from cas_annotators.coreference.document import Document, Item, Type
-from cas_annotators.coreference.persons import AGE_UNITS, PRONOUNS
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.items import Item, Type
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.person_reader import AGE_UNITS, PRONOUNS
+from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.note import Span
 from cas_annotators.text.words import singular
 
@@ -22,7 +23,7 @@ _NUMBERED = frozenset(
 class PeopleFinder:
     """Finds names with a title, roles, relatives, services and pronouns."""
 
-    def __init__(self, document: Document, resources: Resources, concepts: Set[int]) -> None:
+    def __init__(self, document: NoteWords, resources: Resources, concepts: Set[int]) -> None:
         """`concepts` holds the words that name a problem, test or treatment."""
         self._document = document
         self._words = document.words

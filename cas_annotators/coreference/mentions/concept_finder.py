@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from cas_annotators.coreference.document import CONCEPTS, TYPES, Document, Item, Type
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.items import CONCEPTS, TYPES, Item, Type
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.note import Kind, Mention, Note, Reading
 from cas_annotators.text.words import singular
 
@@ -21,7 +22,7 @@ _UNITS = _DOSE_UNITS | {"cm", "mm", "ml", "cc"}
 class ConceptFinder:
     """Makes one item of each nest of upstream mentions, of each reading and of each general mention."""
 
-    def __init__(self, document: Document, resources: Resources) -> None:
+    def __init__(self, document: NoteWords, resources: Resources) -> None:
         self._document = document
         self._words = document.words
         self._resources = resources

@@ -3,23 +3,24 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from cas_annotators.coreference import abbreviations
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.concepts import ConceptLinker
-from cas_annotators.coreference.context import Concept, Owner, Setting
-from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
-from cas_annotators.coreference.general import GeneralLinker
-from cas_annotators.coreference.people import CLINICIAN, PATIENT, SERVICE, People
-from cas_annotators.coreference.personal_pronouns import PersonalPronounLinker
-from cas_annotators.coreference.pronouns import PronounLinker
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions import abbreviations
+from cas_annotators.coreference.mentions.context import Concept, Owner, Setting
+from cas_annotators.coreference.mentions.items import CONCEPTS, Item, Type
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.resources import Resources
+from cas_annotators.coreference.passes.clusters import Clusters
+from cas_annotators.coreference.passes.concepts import ConceptLinker
+from cas_annotators.coreference.passes.general import GeneralLinker
+from cas_annotators.coreference.passes.named_people import CLINICIAN, PATIENT, SERVICE, NamedPeopleLinker
+from cas_annotators.coreference.passes.personal_pronouns import PersonalPronounLinker
+from cas_annotators.coreference.passes.thing_pronouns import PronounLinker
 
 _HAVING = frozenset({"has", "had", "received", "takes", "died"})
 
 
-def link(document: Document, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
+def link(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
     """Link the items, which are in text order. People come first: they tell whose problem a problem is."""
-    people = People(document, resources, clusters, [item for item in items if item.type not in CONCEPTS])
+    people = NamedPeopleLinker(document, resources, clusters, [item for item in items if item.type not in CONCEPTS])
     people.link()
     PersonalPronounLinker(document, resources, clusters, people).link()
 
@@ -34,7 +35,7 @@ def link(document: Document, items: Sequence[Item], resources: Resources, cluste
     PronounLinker(document, resources.cues, clusters).link([item for item in items if item.type is not Type.PERSON])
 
 
-def _owners(document: Document, items: Sequence[Item], clusters: Clusters) -> dict[Item, Owner]:
+def _owners(document: NoteWords, items: Sequence[Item], clusters: Clusters) -> dict[Item, Owner]:
     """For each problem, test and treatment, the relative that it belongs to if it is not the patient's."""
     owners = {}
     possible, last = Owner("", certain=False), None

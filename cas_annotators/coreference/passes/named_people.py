@@ -5,10 +5,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.document import Document, Item, Type
-from cas_annotators.coreference.persons import GENDERS, Person, in_context
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.items import Item, Type
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.person_reader import GENDERS, Person, in_context
+from cas_annotators.coreference.mentions.resources import Resources
+from cas_annotators.coreference.passes.clusters import Clusters
 from cas_annotators.text.words import singular
 
 PATIENT, CLINICIAN, SERVICE = "patient", "clinician", "service"
@@ -28,10 +29,10 @@ class Figure:
     person: Person
 
 
-class People:
+class NamedPeopleLinker:
     """Settles who each noun phrase is. The fact "who" is the patient, a clinician, a service, or a relative's role."""
 
-    def __init__(self, document: Document, resources: Resources, clusters: Clusters, items: Sequence[Item]) -> None:
+    def __init__(self, document: NoteWords, resources: Resources, clusters: Clusters, items: Sequence[Item]) -> None:
         self._document = document
         self._resources = resources
         self._clusters = clusters

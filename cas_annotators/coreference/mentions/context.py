@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from cas_annotators.coreference.document import Document, Item, Type
-from cas_annotators.coreference.lists import Words
-from cas_annotators.coreference.resources import Resources
-from cas_annotators.coreference.times import time_of
+from cas_annotators.coreference.mentions.items import Item, Type
+from cas_annotators.coreference.mentions.lists import Words
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.resources import Resources
+from cas_annotators.coreference.mentions.times import time_of
 from cas_annotators.note import Reading, Status
 
 _DEFINITE = frozenset({"the", "this", "that", "these", "those", "his", "her", "your", "their", "'s"})
@@ -31,7 +32,7 @@ class Owner(NamedTuple):
 class Setting:
     """What the concepts of one note share."""
 
-    document: Document
+    document: NoteWords
     resources: Resources
     senses: Mapping[str, Words]  # of the note's abbreviations
 

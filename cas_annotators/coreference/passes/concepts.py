@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, islice, pairwise
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.context import Concept, Setting
-from cas_annotators.coreference.document import Type
-from cas_annotators.coreference.pronouns import is_plural
+from cas_annotators.coreference.mentions.context import Concept, Setting
+from cas_annotators.coreference.mentions.items import Type
+from cas_annotators.coreference.passes.clusters import Clusters
+from cas_annotators.coreference.passes.thing_pronouns import is_plural
 
 # How many earlier mentions of the same key a mention is compared with. This keeps the time linear.
 _LOOK_BACK = 12

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cas_annotators.coreference.document import Type
-from cas_annotators.coreference.lists import Cues, Words, stems
-from cas_annotators.coreference.parsing import Parse, Parser, is_label
+from cas_annotators.coreference.mentions.items import Type
+from cas_annotators.coreference.mentions.lists import Cues, Words, stems
+from cas_annotators.coreference.mentions.parsing import Parse, Parser, is_label
 from cas_annotators.lexicon.knowledge import Knowledge
 
 _OPERATION = re.compile(r".{2,}(?:ectomy|otomy|ostomy|plasty|scopy|pexy|rrhaphy|desis|centesis|tripsy)")

@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Sequence
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.document import Document
-from cas_annotators.coreference.people import CLINICIAN, PATIENT, SERVICE, Figure, People
-from cas_annotators.coreference.persons import GENDERS, in_context
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.person_reader import GENDERS, in_context
+from cas_annotators.coreference.mentions.resources import Resources
+from cas_annotators.coreference.passes.clusters import Clusters
+from cas_annotators.coreference.passes.named_people import CLINICIAN, PATIENT, SERVICE, Figure, NamedPeopleLinker
 
 _LOOK_BACK = 12  # mentions
 _LAST_WORDS = 25  # of a note, among which a signature stands
@@ -15,9 +15,11 @@ _POSSESSORS = frozenset({"his", "her", "the", "patient", "'s", ":", "a", "one", 
 
 
 class PersonalPronounLinker:
-    """Follows the pronouns through the note, once `People` has linked the noun phrases."""
+    """Follows the pronouns through the note, once `NamedPeopleLinker` has linked the noun phrases."""
 
-    def __init__(self, document: Document, resources: Resources, clusters: Clusters, people: People) -> None:
+    def __init__(
+        self, document: NoteWords, resources: Resources, clusters: Clusters, people: NamedPeopleLinker
+    ) -> None:
         self._document = document
         self._cues = resources.cues
         self._read = resources.persons.read

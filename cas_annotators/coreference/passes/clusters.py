@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 
-from cas_annotators.coreference.document import Item
+from cas_annotators.coreference.mentions.items import Item
 
 
 @dataclass(slots=True)

@@ -1,6 +1,5 @@
 """The word lists of `knowledge/`, compiled for matching against a note's words."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -8,21 +7,11 @@ from itertools import permutations
 from typing import Generic, TypeVar
 
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.text.tokens import split
 from cas_annotators.text.words import singular
 
 Words = tuple[str, ...]
 T = TypeVar("T")
-
-# "p.o", "2.5", "I&D" and "'s" are single tokens. A hyphen inside a word separates like a space.
-TOKEN = re.compile(
-    r"([A-Za-z]{2,}+(?![\w&])|[A-Za-z](?:\.[A-Za-z])+\b|\d+(?:[.,]\d+)+|[sS]/[pP]\b|[^\W_]+(?:&[^\W_]+)?|'[sS]\b"
-    r"|[^\s-]|(?<!\w)-|-(?!\w))"
-)
-
-
-def split(phrase: str) -> Words:
-    """The tokens of a phrase, in lower case."""
-    return tuple(TOKEN.findall(phrase.lower().replace("\u2019", "'")))
 
 
 def stems(phrase: str) -> Words:

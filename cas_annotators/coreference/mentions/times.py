@@ -2,7 +2,8 @@
 
 import re
 
-from cas_annotators.coreference.document import Document, Item
+from cas_annotators.coreference.mentions.items import Item
+from cas_annotators.coreference.mentions.note_words import NoteWords
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -21,7 +22,7 @@ _WORDS_AFTER = 10
 _NUMBER = re.compile(r"\d+")
 
 
-def time_of(document: Document, item: Item, *, attached: bool) -> dict[object, object]:
+def time_of(document: NoteWords, item: Item, *, attached: bool) -> dict[object, object]:
     """The time named soon after an item or else last before it, as a fact under its kind: date, year, day and so on.
 
     With `attached`, only a date or a year right after the item counts.
@@ -40,7 +41,7 @@ def time_of(document: Document, item: Item, *, attached: bool) -> dict[object, o
     return {match.lastgroup: _day(text) if match.lastgroup == "date" else text}
 
 
-def _follows(document: Document, item: Item, offset: int, most: int) -> bool:
+def _follows(document: NoteWords, item: Item, offset: int, most: int) -> bool:
     """Whether at most `most` words part an item from an offset, and no new clause begins among them."""
     between = document.words[item.stop : document.covering(offset, offset)[1]]
     return len(between) <= most and "but" not in between and ";" not in between

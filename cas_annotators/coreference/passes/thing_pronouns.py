@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from cas_annotators.coreference.clusters import Clusters
-from cas_annotators.coreference.document import CONCEPTS, Document, Item, Type
-from cas_annotators.coreference.lists import Cues
+from cas_annotators.coreference.mentions.items import CONCEPTS, Item, Type
+from cas_annotators.coreference.mentions.lists import Cues
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.passes.clusters import Clusters
 from cas_annotators.text.words import singular
 
 PLURAL = frozenset({"they", "them", "their", "these", "those", "themselves"})
@@ -14,7 +15,7 @@ _BE = frozenset(
 _LOOK_BACK = 12  # mentions
 
 
-def refers(document: Document, cues: Cues, pronoun: Item) -> bool:
+def refers(document: NoteWords, cues: Cues, pronoun: Item) -> bool:
     """False for the "that" of "he states that he", the "it" of "it was felt that", and a determiner."""
     word, after = pronoun.words[0], document.after(pronoun, 6)
     following = after[0] if after else "."
@@ -38,7 +39,7 @@ def refers(document: Document, cues: Cues, pronoun: Item) -> bool:
 class PronounLinker:
     """Links a pronoun only where its position or its verb leaves one candidate."""
 
-    def __init__(self, document: Document, cues: Cues, clusters: Clusters) -> None:
+    def __init__(self, document: NoteWords, cues: Cues, clusters: Clusters) -> None:
         self._document = document
         self._cues = cues
         self._clusters = clusters

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from cas_annotators.coreference.document import Document, Item
-from cas_annotators.coreference.lists import Words
-from cas_annotators.coreference.resources import Resources
+from cas_annotators.coreference.mentions.items import Item
+from cas_annotators.coreference.mentions.lists import Words
+from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.text.words import singular
 
 _LONGEST = 7  # letters
@@ -13,7 +14,7 @@ _SHORTEST_UNDEFINED = 3
 _SKIPPED = frozenset({"of", "and", "the", "with", "to", "in", "for", "'s", "/"})
 
 
-def defined(document: Document, resources: Resources) -> dict[str, Words]:
+def defined(document: NoteWords, resources: Resources) -> dict[str, Words]:
     """The abbreviations that the note defines, as "deep brain stimulator (DBS)" or "DBS (deep brain stimulator)"."""
     words = document.words
     senses: dict[str, Words] = {}
@@ -31,7 +32,7 @@ def defined(document: Document, resources: Resources) -> dict[str, Words]:
     return senses
 
 
-def inferred(document: Document, items: Sequence[Item], resources: Resources) -> dict[str, Words]:
+def inferred(document: NoteWords, items: Sequence[Item], resources: Resources) -> dict[str, Words]:
     """For an abbreviation of several senses, or an unlisted one, the sense that another mention spells out."""
     parser = resources.parser
     mixed = (item for item in items if not document.text[item.begin + 1 : item.end].islower())
@@ -55,7 +56,7 @@ def inferred(document: Document, items: Sequence[Item], resources: Resources) ->
     return senses
 
 
-def _is_short(document: Document, position: int) -> bool:
+def _is_short(document: NoteWords, position: int) -> bool:
     word = document.words[position]
     return 1 < len(word) <= _LONGEST and word[0].isalpha() and document.spelling(position).removesuffix("s").isupper()
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from cas_annotators.coreference.document import CONCEPTS, Sections
-from cas_annotators.coreference.lists import Cues, classes
-from cas_annotators.coreference.meaning import Meanings
-from cas_annotators.coreference.parsing import Parser
-from cas_annotators.coreference.persons import PersonReader
+from cas_annotators.coreference.mentions.items import CONCEPTS
+from cas_annotators.coreference.mentions.lists import Cues, classes
+from cas_annotators.coreference.mentions.meaning import Meanings
+from cas_annotators.coreference.mentions.parsing import Parser
+from cas_annotators.coreference.mentions.person_reader import PersonReader
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader
@@ -18,7 +18,7 @@ class Resources:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.cues = Cues(knowledge)
-        self.sections = Sections(knowledge)
+        self.knowledge = knowledge
         self.parser = Parser(knowledge, self.cues)
         self.meanings = Meanings(knowledge, self.cues, self.parser)
         self.persons = PersonReader(knowledge, self.cues)

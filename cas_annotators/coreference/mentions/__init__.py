@@ -1,0 +1,1 @@
+"""Find the mentions of a note, and read what their words and their surroundings say."""
