@@ -3,10 +3,12 @@
 Offsets count Python characters in `Note.text`; ends are exclusive.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 Span = tuple[int, int]
+Code = tuple[str, str]  # a terminology, and an id in it: ("RXNORM", "1191")
 
 
 class Kind(StrEnum):
@@ -47,11 +49,34 @@ class Concept:
     name: str = ""
     tuis: tuple[str, ...] = ()
     broader: bool = False  # found only after dropping modifiers
+    other_codes: tuple[Code, ...] = ()  # of the same CUI, after `scheme` and `code`
 
     @property
     def id(self) -> str:
         """The CUI or, without one, the source's own id."""
         return self.cui or self.code
+
+    @property
+    def codes(self) -> tuple[Code, ...]:
+        """Every source code, each with its terminology."""
+        return ((self.scheme, self.code), *self.other_codes) if self.code else self.other_codes
+
+    def with_codes(self, codes: Iterable[Code]) -> "Concept":
+        """The concept with these source codes after its own."""
+        first, *others = dict.fromkeys((*self.codes, *codes)) or [(self.scheme, self.code)]
+        return Concept(self.cui, first[1], first[0], self.name, self.tuis, self.broader, tuple(others))
+
+
+def merge_concepts(concepts: Iterable[Concept]) -> tuple[Concept, ...]:
+    """One concept for each id, with all its semantic types and codes: cTAKES repeats a CUI for each of them."""
+    merged: dict[str, Concept] = {}
+    for concept in concepts:
+        first = merged.setdefault(concept.id, concept)
+        if first is not concept:
+            tuis = tuple(dict.fromkeys(first.tuis + concept.tuis))
+            merged[concept.id] = replace(first, name=first.name or concept.name, tuis=tuis).with_codes(concept.codes)
+    merged.pop("", None)
+    return tuple(merged.values())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +126,7 @@ class Chain:
 
     members: tuple[Member, ...]
     upstream: bool = False  # written by cTAKES' own module
+    method: str = "default"  # of ours, the method that linked it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -48,6 +48,7 @@ class Pipeline:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = settings = settings or Settings()
+        settings.check()
         knowledge = settings.knowledge
         self._ellipsis = self._coreference = self._concepts = None
         if settings.only != "coreference":
@@ -56,7 +57,7 @@ class Pipeline:
         if settings.only != "ellipsis" or settings.dictionary:
             self._coreference = CoreferenceAnnotator(method=settings.coreference_method, knowledge=knowledge)
         if settings.dictionary:
-            self._concepts = ConceptAnnotator(settings.dictionary, knowledge=knowledge, coreference=self._coreference)
+            self._concepts = ConceptAnnotator(settings.dictionary[0], knowledge=knowledge, coreference=self._coreference)
 
     @_without_cycle_collection()
     def enrich(self, data: bytes) -> Enriched:

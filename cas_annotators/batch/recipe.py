@@ -25,11 +25,11 @@ def fingerprint(settings: Settings) -> str:
     This compiles the dictionary, so that no worker has to.
     """
     parts: list[object] = [version("cas-annotators")]
-    parts += [(name, value) for name, value in asdict(settings).items() if not isinstance(value, Path)]
+    parts += [(name, value) for name, value in asdict(settings).items() if not isinstance(value, Path | tuple)]
     if settings.dictionary:
         from cas_annotators.mapping.dictionary import open_dictionary  # only a run with one waits for the import
 
-        parts.append(open_dictionary(settings.dictionary).fingerprint)
+        parts += [open_dictionary(path).fingerprint for path in settings.dictionary]
     try:
         for package, suffixes in _SHIPPED.items():
             parts += _digests(Path(str(files(package))), "**/*", suffixes)
@@ -46,13 +46,13 @@ def fingerprint(settings: Settings) -> str:
 
 def to_json(settings: Settings) -> dict[str, Any]:
     """`settings` for another process, which may have another working folder."""
-    return {name: [str(v.absolute())] if isinstance(v, Path) else v for name, v in asdict(settings).items()}
+    fields = {name: str(v.absolute()) if isinstance(v, Path) else v for name, v in asdict(settings).items()}
+    return fields | {"dictionary": [str(path.absolute()) for path in settings.dictionary]}
 
 
 def from_json(fields: dict[str, Any]) -> Settings:
     """The inverse of `to_json`."""
-    values: dict[str, Any] = {name: Path(*v) if isinstance(v, list) else v for name, v in fields.items()}
-    return Settings(**values)
+    return Settings(**fields)
 
 
 def _digests(folder: Path, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The status, concepts and kind of cTAKES' `IdentifiedAnnotation`s."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from cassis import Cas
 from cassis.typesystem import FeatureStructure
 
 from cas_annotators.dialects import types
-from cas_annotators.note import Concept, Kind, Mention, Status
+from cas_annotators.note import Concept, Kind, Mention, Status, merge_concepts
 from cas_annotators.xmi.structures import items, select
 
 # The type and `typeID` that a reading of each kind is written with.
@@ -72,18 +72,6 @@ def status_features(status: Status) -> dict[str, Any]:
         "subject": status.subject,
         "historyOf": int(status.historical),
     }
-
-
-def merge_concepts(concepts: Iterable[Concept]) -> tuple[Concept, ...]:
-    """One concept for each id, with all its semantic types: cTAKES repeats a CUI for each of them and for each code."""
-    merged: dict[str, Concept] = {}
-    for concept in concepts:
-        first = merged.setdefault(concept.id, concept)
-        if first.tuis != concept.tuis:
-            tuis = tuple(dict.fromkeys(first.tuis + concept.tuis))
-            merged[concept.id] = Concept(first.cui, first.code, first.scheme, first.name, tuis, first.broader)
-    merged.pop("", None)
-    return tuple(merged.values())
 
 
 def _concept(fs: FeatureStructure) -> Concept:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import groupby, pairwise
 
-from cas_annotators.dialects.mentions import merge_concepts
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.note import Concept, Kind, Mention, Reading, Span
+from cas_annotators.note import Concept, Kind, Mention, Reading, Span, merge_concepts
 
 _ALIKE = (
     {Kind.DISORDER, Kind.FINDING},
