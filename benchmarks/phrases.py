@@ -17,9 +17,9 @@ from pathlib import Path
 
 from cas_annotators.ellipsis.expander import Expander
 from cas_annotators.ellipsis.ranker import model as ranker
-from cas_annotators.ellipsis.store import write_arrays
 from cas_annotators.evaluation.gold_phrases import read_gold_files
 from cas_annotators.evaluation.phrases import estimate, strict, tally
+from cas_annotators.models.store import write_arrays
 from cas_annotators.training.examples import Source, read_examples
 from cas_annotators.training.ranker import fit, steps_of
 from cas_annotators.training.terms import read_terms

@@ -67,7 +67,7 @@ def train_ranker(
 ) -> None:
     """Train the default method's ranker, with the folder's vectors and counts or else the shipped ones."""
     from cas_annotators.ellipsis.ranker import model as ranker
-    from cas_annotators.ellipsis.store import write_arrays
+    from cas_annotators.models.store import write_arrays
     from cas_annotators.training.examples import read_examples
     from cas_annotators.training.ranker import fit, steps_of
     from cas_annotators.training.terms import read_terms

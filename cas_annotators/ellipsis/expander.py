@@ -9,11 +9,11 @@ from cas_annotators.ellipsis.fixed import FixedTerms
 from cas_annotators.ellipsis.parse import Expansion, Parse
 from cas_annotators.ellipsis.ranker.model import load_ranker
 from cas_annotators.ellipsis.rebuild import rebuild
-from cas_annotators.ellipsis.store import locate
 from cas_annotators.ellipsis.vectors import FILE as VECTORS
 from cas_annotators.ellipsis.vectors import load_vectors
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.models.store import locate
 from cas_annotators.settings import EllipsisMethod
 
 LONGEST_PHRASE = 10_000  # characters

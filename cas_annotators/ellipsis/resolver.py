@@ -9,7 +9,6 @@ from statistics import fmean
 from cas_annotators.ellipsis.parse import Expansion
 from cas_annotators.ellipsis.partial import in_word_expressions
 from cas_annotators.ellipsis.rebuild import rebuild
-from cas_annotators.ellipsis.store import locate
 from cas_annotators.ellipsis.tagger import model as tagger
 from cas_annotators.ellipsis.tagger.finder import Finder, confidence
 from cas_annotators.ellipsis.tagger.tokens import CONJUNCTION
@@ -17,6 +16,7 @@ from cas_annotators.ellipsis.upstream import Upstream
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader
+from cas_annotators.models.store import locate
 from cas_annotators.note import Note, Reading, Span
 from cas_annotators.settings import EllipsisMethod
 

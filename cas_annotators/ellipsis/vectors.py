@@ -11,8 +11,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis.store import read_arrays, unpack_words
 from cas_annotators.errors import InputError
+from cas_annotators.models.store import read_arrays, unpack_words
 
 FILE = "vectors.npz"
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08]")

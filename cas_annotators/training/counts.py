@@ -17,9 +17,9 @@ from cas_annotators.ellipsis.ranker.counts import (
     checksum,
     forms,
 )
-from cas_annotators.ellipsis.store import Arrays, write_arrays
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.models.store import Arrays, write_arrays
 from cas_annotators.training.corpus import END, Corpus
 
 _LEAST = {1: 2, 2: 2, 3: 3, 4: 3}  # by the length of the run

@@ -8,10 +8,10 @@ import numpy as np
 from gensim.models import Word2Vec
 from numpy.typing import NDArray
 
-from cas_annotators.ellipsis.store import pack_words, write_arrays
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.phrases import PhraseJoiner
+from cas_annotators.models.store import pack_words, write_arrays
 from cas_annotators.training.corpus import Corpus, split_words
 
 WINDOW = 5

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 
 from cas_annotators.cli import app
 from cas_annotators.ellipsis.resolver import EllipsisResolver
-from cas_annotators.ellipsis.store import locate
 from cas_annotators.ellipsis.tagger.model import FILE, Tagger
 from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, TOKEN, features
 from cas_annotators.errors import InputError
+from cas_annotators.models.store import locate
 from cas_annotators.note import Note
 
 torch = pytest.importorskip("torch")

@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from zlib import crc32
 
-from cas_annotators.ellipsis.store import read_arrays
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.models.store import read_arrays
 from cas_annotators.text.words import singular
 
 FILE = "counts.npz"

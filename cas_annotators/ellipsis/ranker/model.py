@@ -13,8 +13,8 @@ from cas_annotators.ellipsis.ranker import counts
 from cas_annotators.ellipsis.ranker.candidates import Candidate, candidates, settle
 from cas_annotators.ellipsis.ranker.features import describe
 from cas_annotators.ellipsis.ranker.profiles import Profiler
-from cas_annotators.ellipsis.store import Arrays, locate, read_arrays
 from cas_annotators.errors import InputError
+from cas_annotators.models.store import Arrays, locate, read_arrays
 from cas_annotators.note import Span
 
 FILE = "ranker.npz"

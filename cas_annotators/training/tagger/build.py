@@ -9,12 +9,12 @@ from zlib import crc32
 import onnx
 
 from cas_annotators.ellipsis import vectors
-from cas_annotators.ellipsis.store import locate
 from cas_annotators.ellipsis.tagger.finder import Finder
 from cas_annotators.ellipsis.tagger.model import FILE, FORMAT, Tagger
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.labels import LabelledText, read_labelled
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.models.store import locate
 from cas_annotators.training.corpus import read_paragraphs
 from cas_annotators.training.tagger.calibration import calibrate
 from cas_annotators.training.tagger.network import Network, to_onnx
