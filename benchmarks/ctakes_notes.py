@@ -1,0 +1,96 @@
+"""Real cTAKES output for the benchmarks, made once and kept: python -m benchmarks.ctakes_notes
+
+It is kept in out/ctakes, or in the folder that CAS_ANNOTATORS_CTAKES names. Delete that to have it made again.
+"""
+
+import json
+import lzma
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+
+from benchmarks import open_dictionary
+from interop import ctakes
+from labels import restore
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared" / "data"
+SAMPLE_SIZE = 500
+_SHORTEST = 500  # characters; below that a sample note is a stub
+
+
+def dictionary() -> Path:
+    """The BSV dictionary of the open terminologies, which every run here uses."""
+    path = _folder() / "open_terms.bsv"
+    if not path.exists():
+        draft = path.with_suffix(".part")
+        draft.write_text("".join(open_dictionary.lines(DATA / "terms", _sample_notes().values())), "utf-8")
+        draft.replace(path)
+    return path
+
+
+def labelled() -> dict[str, Path]:
+    """The XMI file of each labelled note, by its id. The labels' offsets hold in it."""
+    return _annotated("labelled", {note["id"]: note["text"] for note in restore.notes(DATA / "text")})
+
+
+def sample() -> dict[str, Path]:
+    """The XMI files of other sample notes: those of which the tagger was trained on the least."""
+    left_out = {note["id"] for note in restore.notes(DATA / "text")}
+    texts = {name: text for name, text in _sample_notes().items() if name not in left_out and len(text) >= _SHORTEST}
+    order = sorted(texts, key=lambda name: sum(end - begin for begin, end in trained_on(name)) / len(texts[name]))
+    return _annotated("sample", {name: texts[name] for name in order[:SAMPLE_SIZE]})
+
+
+def trained_on(name: str) -> list[tuple[int, int]]:
+    """Where a sample note has a sentence that the tagger was trained on."""
+    text = _sample_notes()[name]
+    found = ((text.find(sentence), len(sentence)) for sentence in _training_sentences()[name])
+    return sorted({(begin, begin + length) for begin, length in found if begin >= 0})
+
+
+def _annotated(name: str, texts: Mapping[str, str]) -> dict[str, Path]:
+    def make(output: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            for note, text in texts.items():
+                (Path(scratch) / f"{note}.txt").write_bytes(text.encode())
+            ctakes.annotate(Path(scratch), output, ctakes.Piper.CLINICAL, dictionary())
+
+    return _kept(name, make)
+
+
+def _kept(name: str, make: Callable[[Path], None]) -> dict[str, Path]:
+    folder = _folder() / name
+    if not folder.exists():
+        draft = folder.with_suffix(".part")
+        make(draft)
+        draft.rename(folder)
+    return {path.name.removesuffix(".txt.xmi"): path for path in sorted(folder.glob("*.txt.xmi"))}
+
+
+def _folder() -> Path:
+    folder = Path(os.environ.get("CAS_ANNOTATORS_CTAKES") or ROOT / "out" / "ctakes")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@cache
+def _sample_notes() -> dict[str, str]:
+    with lzma.open(DATA / "text" / "clinical_notes.jsonl.xz", "rt", encoding="utf-8") as file:
+        return {note["id"]: note["text"] for note in map(json.loads, file)}
+
+
+@cache
+def _training_sentences() -> dict[str, list[str]]:
+    given = map(json.loads, (DATA / "sentences.jsonl").read_text("utf-8").splitlines())
+    sentences = defaultdict(list)
+    for record in (*given, *restore.sentences(DATA / "text"), *restore.corrections(DATA / "text")):
+        sentences[record["note"]].append(record["text"])
+    return sentences
+
+
+if __name__ == "__main__":
+    print(json.dumps({"dictionary": str(dictionary()), "labelled": len(labelled()), "sample": len(sample())}))
