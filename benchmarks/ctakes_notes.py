@@ -85,10 +85,11 @@ def _sample_notes() -> dict[str, str]:
 
 @cache
 def _training_sentences() -> dict[str, list[str]]:
-    given = map(json.loads, (DATA / "sentences.jsonl").read_text("utf-8").splitlines())
     sentences = defaultdict(list)
-    for record in (*given, *restore.sentences(DATA / "text"), *restore.corrections(DATA / "text")):
-        sentences[record["note"]].append(record["text"])
+    for path in (DATA / "sentences.jsonl", *sorted(restore.HERE.glob("*.jsonl"))):
+        for record in map(json.loads, path.read_text("utf-8").splitlines()):
+            if text := _sample_notes().get(record.get("note")):
+                sentences[record["note"]].append(record.get("text") or text[slice(*record["sentence"])])
     return sentences
 
 
