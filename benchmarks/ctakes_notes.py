@@ -37,6 +37,12 @@ def labelled() -> dict[str, Path]:
     return _annotated("labelled", {note["id"]: note["text"] for note in restore.notes(DATA / "text")})
 
 
+def labelled_with_chains() -> dict[str, Path]:
+    """The same notes from cTAKES 4.0.0.1, with the chains of its coreference module."""
+    texts = {note["id"]: note["text"] for note in restore.notes(DATA / "text")}
+    return _annotated("labelled-with-chains", texts, ctakes.Piper.COREFERENCE)
+
+
 def sample() -> dict[str, Path]:
     """The XMI files of other sample notes: those of which the tagger was trained on the least."""
     left_out = {note["id"] for note in restore.notes(DATA / "text")}
@@ -52,12 +58,12 @@ def trained_on(name: str) -> list[tuple[int, int]]:
     return sorted({(begin, begin + length) for begin, length in found if begin >= 0})
 
 
-def _annotated(name: str, texts: Mapping[str, str]) -> dict[str, Path]:
+def _annotated(name: str, texts: Mapping[str, str], piper: ctakes.Piper = ctakes.Piper.CLINICAL) -> dict[str, Path]:
     def make(output: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             for note, text in texts.items():
                 (Path(scratch) / f"{note}.txt").write_bytes(text.encode())
-            ctakes.annotate(Path(scratch), output, ctakes.Piper.CLINICAL, dictionary())
+            ctakes.annotate(Path(scratch), output, piper, dictionary())
 
     return _kept(name, make)
 
@@ -94,4 +100,4 @@ def _training_sentences() -> dict[str, list[str]]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"dictionary": str(dictionary()), "labelled": len(labelled()), "sample": len(sample())}))
+    print(json.dumps({part.__name__: len(part()) for part in (labelled, labelled_with_chains, sample)}))

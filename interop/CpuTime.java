@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.ctakes.core.pipeline.CliOptionals;
 import org.apache.ctakes.core.pipeline.PiperFileReader;
-import org.apache.ctakes.core.util.doc.JCasBuilder;
+import org.apache.ctakes.typesystem.type.structured.DocumentID;
 import org.apache.uima.analysis_engine.AnalysisEngine;
 import org.apache.uima.cas.impl.XmiCasSerializer;
 import org.apache.uima.fit.factory.AnalysisEngineFactory;
@@ -23,7 +23,10 @@ public final class CpuTime {
 
   public static void main(String[] args) throws Exception {
     CliOptionals options = CliFactory.parseArguments(CliOptionals.class, args);
-    PiperFileReader piper = new PiperFileReader(options.getPiperPath(), options);
+    PiperFileReader piper = new PiperFileReader();
+    piper.setCliOptionals(options);
+    piper.getBuilder().set("LookupXml", options.getLookupXml());
+    piper.loadPipelineFile(options.getPiperPath());
     AnalysisEngine engine = AnalysisEngineFactory.createEngine(piper.getBuilder().getAnalysisEngineDesc());
     JCas cas = engine.newJCas();
     List<Path> notes;
@@ -42,7 +45,10 @@ public final class CpuTime {
     long start = threads.getCurrentThreadCpuTime();
     for (Path note : notes) {
       cas.reset();
-      new JCasBuilder().setDocId(note.getFileName().toString()).setDocText(Files.readString(note)).populate(cas);
+      cas.setDocumentText(Files.readString(note));
+      DocumentID id = new DocumentID(cas);
+      id.setDocumentID(note.getFileName().toString());
+      id.addToIndexes();
       engine.process(cas);
       XmiCasSerializer.serialize(cas.getCas(), OutputStream.nullOutputStream());
     }

@@ -19,6 +19,7 @@ class CtakesError(Exception):
 class Release(StrEnum):
     """A Maven module of this folder."""
 
+    COREFERENCE = "ctakes4"  # 4.0.0.1 with its coreference module, on UIMA 2
     ANNOTATORS = "ctakes5"  # all of 5.1.0 that we run, on UIMA 2
     CORE = "ctakes6"  # the readers and writers of 6.0.0, on UIMA 3
 
@@ -29,6 +30,12 @@ class Piper(StrEnum):
     CLINICAL = "clinical"
     BASIC = "basic"
     OVERLAP = "overlap"
+    COREFERENCE = "coreference"
+
+    @property
+    def release(self) -> Release:
+        """The release that runs it."""
+        return Release.COREFERENCE if self is Piper.COREFERENCE else Release.ANNOTATORS
 
 
 def classpath(release: Release) -> str:
@@ -66,7 +73,7 @@ def run(
 
 def annotate(texts: Path, output: Path, piper: Piper = Piper.CLINICAL, dictionary: Path = DICTIONARY) -> None:
     """Annotate each text file of a folder, and write NAME.txt as NAME.txt.xmi."""
-    run(piper, texts, "--xmiOut", output.resolve(), dictionary=dictionary)
+    run(piper, texts, "--xmiOut", output.resolve(), dictionary=dictionary, release=piper.release)
 
 
 def map_readings(enriched: Path, output: Path, dictionary: Path = DICTIONARY) -> None:

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Resolves two releases of cTAKES. `mvn validate` writes each one's jars to MODULE/target/classpath. -->
+<!-- Resolves three releases of cTAKES. `mvn validate` writes each one's jars to MODULE/target/classpath. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>cas-annotators</groupId>
@@ -8,6 +8,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>ctakes4</module>
     <module>ctakes5</module>
     <module>ctakes6</module>
   </modules>

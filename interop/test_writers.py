@@ -9,6 +9,7 @@ from lxml import etree
 from cas_annotators import Pipeline, Settings, enrich_file, load_note
 from interop import ctakes
 
+RELEASES = [ctakes.Release.ANNOTATORS, ctakes.Release.CORE]
 HTML_WRITERS = ["html", "pretty-html"]
 REFERENCE_NOTES = ctakes.HERE.parents[1] / "shared" / "data" / "notes" / "ctakes"
 
@@ -17,12 +18,12 @@ REFERENCE_NOTES = ctakes.HERE.parents[1] / "shared" / "data" / "notes" / "ctakes
 def written_by_each(piper, enriched, tmp_path_factory):
     output = tmp_path_factory.mktemp("written")
     writers = "asserted-writers" if piper is ctakes.Piper.CLINICAL else "writers"
-    for release in ctakes.Release:
+    for release in RELEASES:
         ctakes.run(writers, enriched, "-o", output / release, release=release)
     return output
 
 
-@pytest.fixture(params=list(ctakes.Release), ids=["5.1.0-uima2", "6.0.0-uima3"])
+@pytest.fixture(params=RELEASES, ids=["5.1.0-uima2", "6.0.0-uima3"])
 def written(request, written_by_each):
     return written_by_each / request.param
 
