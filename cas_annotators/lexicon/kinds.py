@@ -5,10 +5,9 @@ from functools import cache
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Kind
-from cas_annotators.text.words import singular
+from cas_annotators.text.words import WORD, normal_words, singular
 
-_WORD = re.compile(r"[^\W_]+|[,(]")
-_POSSESSIVE = re.compile(r"['\u2019]s\b")
+_WORD = re.compile(rf"{WORD.pattern}|[,(]")
 _AFTER_THE_HEAD = frozenset(
     "of in on to for with without at from by over under during after due into involving along across within , (".split()  # noqa: SIM905
 )
@@ -40,7 +39,7 @@ class KindGuesser:
         `upstream` is the kind of the upstream mention on the phrase's head. It has seen the context, so it stands
         unless the head plainly names something else.
         """
-        kind, plain = self._read([singular(word) for word in _WORD.findall(_POSSESSIVE.sub("", phrase.lower()))])
+        kind, plain = self._read(list(normal_words(phrase, _WORD)))
         if upstream is None or upstream in _NO_EVIDENCE:
             return kind
         if upstream is Kind.ANATOMY:

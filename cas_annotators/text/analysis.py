@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 
 from cas_annotators.note import Span
 from cas_annotators.text.boundaries import Cutter, Piece
-from cas_annotators.text.fields import Field, find_field, ticked_fields
+from cas_annotators.text.fields import Field, find_field
 from cas_annotators.text.items import ListItem, find_items
 from cas_annotators.text.lines import true_lines
+from cas_annotators.text.marks import BULLET
 from cas_annotators.text.sections import Section, find_sections
 from cas_annotators.text.tokens import PLACEHOLDER, Tokens, may_hide
 from cas_annotators.text.vocabulary import WordLists, layout_words
@@ -22,6 +23,7 @@ class Analysis:
     def __init__(self, text: str, knowledge: WordLists) -> None:
         self.text = text
         self._words = layout_words(knowledge)
+        self._paragraph_ends: dict[int, int] = {}
 
     @cached_property
     def placeholders(self) -> list[Span]:
@@ -86,6 +88,21 @@ class Analysis:
         """The section that holds `offset`."""
         return self.sections[max(0, bisect_right(self._section_starts, offset) - 1)]
 
+    def paragraph_end(self, section: Section) -> int:
+        """Where a section's first paragraph ends: with its heading's line if it starts there, or at a blank line."""
+        if section.begin not in self._paragraph_ends:
+            line = self._pieces[self.sentence_at(section.begin)].line + (not section.inline)
+            while line < len(self.lines) - 1 and self.lines[line][0] == self.lines[line][1]:
+                line += 1
+            while line < len(self.lines) - 1 and self._goes_on(line + 1, section):
+                line += 1
+            self._paragraph_ends[section.begin] = min(section.end, self.lines[min(line, len(self.lines) - 1)][1])
+        return self._paragraph_ends[section.begin]
+
+    def _goes_on(self, line: int, section: Section) -> bool:
+        begin, end = self.lines[line]
+        return begin < min(end, section.end) and (not section.inline or bool(BULLET.match(self.text, begin, end)))
+
     @cached_property
     def headings(self) -> list[Span]:
         """The heading of each section that has one, with its colon."""
@@ -115,14 +132,10 @@ class Analysis:
         i = bisect_right(self._item_starts, offset) - 1
         return self.items[i] if i >= 0 and offset < self.items[i].end else None
 
-    @cached_property
-    def _ticked(self) -> dict[int, Field]:
-        return ticked_fields(self._flat, self.items, self._words)
-
     def field(self, sentence: int) -> Field | None:
         """The label and the answer of the sentence with this number, if it has them."""
-        piece = self._pieces[sentence]
-        return self._ticked.get(piece.begin) or find_field(self._flat, piece, self._words)
+        piece, *following = self._pieces[sentence : sentence + 2]
+        return find_field(self._flat, piece, following[0] if following else None, self._words)
 
     @cached_property
     def tokens(self) -> Tokens:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cas_annotators.note import Span
-from cas_annotators.text.marks import BOX, BULLET, GAP, LABEL, RULE
+from cas_annotators.text.marks import BOX, BULLET, GAP, LABEL, ONE_BOX, OPTION, RULE
 from cas_annotators.text.vocabulary import LayoutWords
 
 _MARK = re.compile(r"[.?!:)\u2022]")
@@ -16,6 +16,9 @@ _DOTTED = re.compile(r"[^\W\d_]|(?:[^\W\d_]\.)+[^\W\d_]{1,2}|q\.\w+")  # "h", "p
 _ADDRESS = re.compile(r"(?:com|org|net|edu|gov|pdf|txt|docx?|jpg|png|html?|nhs|co|uk)\b", re.IGNORECASE)
 _NUMBER_BEFORE = re.compile(r"(?<![^\s.:;,])(\(?)(\d{1,2})\Z")
 _LAST_DIVIDE = re.compile(rf".*(?:{GAP.pattern}|  |[,;] )", re.DOTALL)
+_ANSWERED = re.compile(
+    r"[ \t?](?:(?<=\w  )|(?<=   )|(?<=\t)|(?<=\w\?) )([A-Za-z]{1,8})(?=(?:  |\t| (?=[\w /]{1,30}\?))\s{0,40}([A-Za-z]+))"
+)
 _LONGEST_LABEL = 60
 
 
@@ -36,7 +39,7 @@ class Cutter:
 
     def __init__(self, text: str, words: LayoutWords) -> None:
         self._text, self._words = text, words
-        self._has_boxes = bool(BOX.search(text))
+        self._has_boxes = bool(ONE_BOX.search(text))
         self._number = 0  # of the last numbered item
 
     def pieces(self, lines: list[Span]) -> list[Piece]:
@@ -64,18 +67,31 @@ class Cutter:
             marker, begin = (begin, begin + len(bullet[0].rstrip())), bullet.end()
             self._number = int(bullet["number"] or bullet["bracketed"] or self._number)
         boxes = [box.span() for box in BOX.finditer(text, begin, end)] if self._has_boxes else []
-        if boxes and boxes[-1][1] == end and boxes[0][0] > begin:  # "Asthma [x]  Gout [ ]"
+        if boxes and boxes[0][0] > begin and (boxes[-1][1] == end or OPTION.search(text, *boxes[0])):
+            # "Asthma [x]  Gout [ ]"
             if (label := LABEL.match(text, begin, end)) and text[label.end() + 1 : boxes[0][0]].strip():
                 yield marker, begin, label.end() + 1
                 begin = label.end() + 1
             for box in boxes:
                 yield box, begin, box[0]
                 begin = box[1]
+            yield None, begin, end
             return
         for box in boxes:
             yield marker, begin, box[0]
             marker, begin = box, box[1]
+        for answer in self._answers(begin, end):  # "Fever   No   Cough   Yes"
+            yield marker, begin, answer
+            marker, begin = None, answer
         yield marker, begin, end
+
+    def _answers(self, begin: int, end: int) -> list[int]:
+        """The end of each answer of a form that another question follows on the line."""
+        line, answers = self._text[begin:end], self._words.answers
+        if "  " not in line and "\t" not in line and "?" not in line:
+            return []
+        found = ((match.end(), match[1].lower(), match[2].lower()) for match in _ANSWERED.finditer(line))
+        return [begin + stop for stop, answer, following in found if answer in answers and following not in answers]
 
     def _sentences(self, marker: Span | None, begin: int, end: int) -> Iterator[tuple[Span | None, int, int]]:
         text, colon = self._text, 0
@@ -133,7 +149,7 @@ class Cutter:
             return stop
         following = self._word_after(stop, end)
         if text[at] != ".":  # "?PE" is a doubt, and "Fever? No" a question with its answer
-            return stop if spaced and text[at - 1] not in " (" and following.lower() not in words.answers else 0
+            return stop if spaced and text[at - 1] not in " (," and following.lower() not in words.answers else 0
         if not spaced and not self._lacks_a_space(word, stop, following):
             return 0
         shortened = word in words.titles or word in words.abbreviations or word == "no" or _DOTTED.fullmatch(word)

@@ -9,8 +9,11 @@ CONJUNCTION_WORD = r"\b(?:{})\b".format(
     "|".join(word.replace(" ", r"\s+") for word in sorted(CONJUNCTIONS - {"&"}, key=lambda word: (-len(word), word)))
 )
 
-# What shows a coordination by itself: a word, "&", or a slash between two words ("neck/back", but not "s/p").
-CONJUNCTION = re.compile(rf"{CONJUNCTION_WORD}|&|(?<=[^\W\d_]{{2}})/(?=[^\W\d_]{{2}})", re.IGNORECASE)
+# What shows a coordination by itself: a word, "&", or a mark between two words ("neck/back", "pelvis + hip", not "s/p").
+CONJUNCTION = re.compile(
+    CONJUNCTION_WORD + r"|&|(?<=\w )[+/](?=\s[^\W\d_])|(?:(?<=[^\W\d_]\w)|(?<=[^\W\d_]\d\d))/(?=[^\W\d_]\w)",
+    re.IGNORECASE,
+)
 
-# What may stand between the members of a known coordination: also a comma, a semicolon, any slash, and "plus".
-SEPARATOR = re.compile(rf"{CONJUNCTION_WORD}|\bplus\b|[,;/&]", re.IGNORECASE)
+# What may stand between the members of a known coordination: also a comma, a semicolon, any slash, and any plus.
+SEPARATOR = re.compile(rf"{CONJUNCTION_WORD}|\bplus\b|[,;/&+]", re.IGNORECASE)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from cas_annotators.note import Span
 from cas_annotators.text.boundaries import Piece
-from cas_annotators.text.items import ListItem
 from cas_annotators.text.marks import GAP
 from cas_annotators.text.vocabulary import LayoutWords
 
@@ -15,31 +14,18 @@ _LONGEST_LABEL = 120
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A label and its answer: "Fever: no", "Fever? No", "Fever - no", two columns, or "Fever [ ] yes [x] no"."""
+    """A label and its answer: "Fever: no", "Fever? No", "Fever - no", or two columns."""
 
     label: Span
-    answer: Span  # empty if no box is ticked
+    answer: Span
 
 
-def find_field(text: str, sentence: Piece, words: LayoutWords) -> Field | None:
-    """The field that a sentence is, if it is one."""
+def find_field(text: str, sentence: Piece, following: Piece | None, words: LayoutWords) -> Field | None:
+    """The field that a sentence is, if it is one. A question that ends it is answered by the sentence `following`."""
+    if text[sentence.end - 1] in ":?" and following and not following.marker and following.line <= sentence.line + 1:
+        return Field((sentence.begin, sentence.end - 1), (following.begin, following.end))
     for divide in _DIVIDE.finditer(text, sentence.begin + 1, min(sentence.end, sentence.begin + _LONGEST_LABEL)):
         answer = text[divide.end() : sentence.end].lstrip(" \t:|-\u00a0")
         if answer and (divide[0] != "  " or answer.lower().rstrip(".") in words.answers):
             return Field((sentence.begin, divide.start()), (sentence.end - len(answer), sentence.end))
     return None
-
-
-def ticked_fields(text: str, items: list[ListItem], words: LayoutWords) -> dict[int, Field]:
-    """The fields whose answers are checkboxes, by where their labels start."""
-    fields: dict[int, Field] = {}
-    for item in items:
-        if (
-            item.checked is None
-            or not item.lead_in
-            or text[item.begin : item.end].lower().strip(".,/ ") not in words.answers
-        ):
-            continue
-        if item.checked or item.lead_in[0] not in fields:
-            fields[item.lead_in[0]] = Field(item.lead_in, (item.begin, item.end if item.checked else item.begin))
-    return fields

@@ -1,11 +1,14 @@
 """The items of lists, each with the sentence that leads into its list."""
 
+import re
 from dataclasses import dataclass
 
 from cas_annotators.note import Span
 from cas_annotators.text.boundaries import Piece
-from cas_annotators.text.marks import BOX, TICK
+from cas_annotators.text.marks import BOX, ONE_BOX, OPTION, TICK
 from cas_annotators.text.vocabulary import LayoutWords
+
+_COLUMN_HEADS = re.compile(rf"{OPTION.pattern}[ \t/]+{OPTION.pattern}\Z")
 
 
 @dataclass(slots=True)
@@ -15,8 +18,9 @@ class ListItem:
     begin: int
     end: int
     marker: str  # as written; empty for a bare line
+    mark: Span  # where the marker stands
     lead_in: Span | None  # the sentence that introduces the list: "Return if you have:"
-    checked: bool | None  # None if it has no checkbox
+    checked: bool | None  # ticked, or answered "yes" by its boxes; None if it has none
 
 
 def find_items(text: str, lines: list[Span], pieces: list[Piece], words: LayoutWords) -> list[ListItem]:
@@ -24,6 +28,7 @@ def find_items(text: str, lines: list[Span], pieces: list[Piece], words: LayoutW
     items: list[ListItem] = []
     lists: list[tuple[object, Span | None]] = []  # the style and lead-in of each open list, outermost first
     previous: Piece | None = None
+    options = ["yes", "no"]  # the heads of the columns of boxes
     for piece in pieces:
         if not piece.marker and not piece.opens_line:
             if previous and items and items[-1].end == previous.end:
@@ -31,7 +36,9 @@ def find_items(text: str, lines: list[Span], pieces: list[Piece], words: LayoutW
             previous = piece
             continue
         marker = text[slice(*piece.marker)] if piece.marker else ""
-        checked = bool(TICK.search(marker)) if marker and BOX.fullmatch(marker) else None
+        checked = _is_checked(marker, options) if marker and BOX.fullmatch(marker) else None
+        if not marker and (heads := _COLUMN_HEADS.search(text, max(piece.begin, piece.end - 30), piece.end)):
+            options = OPTION.findall(heads[0])
         style = _style(text, lines, piece, marker) if checked is None else "box"
         apart = previous is not None and piece.line > previous.line + 1
         styles = [open_style for open_style, _ in lists]
@@ -44,9 +51,20 @@ def find_items(text: str, lines: list[Span], pieces: list[Piece], words: LayoutW
         else:
             lists = [*([] if style == "box" else lists[-3:]), (style, None)]
         if lists:
-            items.append(ListItem(piece.begin, piece.end, marker, lists[-1][1], checked))
+            items.append(
+                ListItem(
+                    piece.begin, piece.end, marker, piece.marker or (piece.begin, piece.begin), lists[-1][1], checked
+                )
+            )
         previous = piece
     return items
+
+
+def _is_checked(marker: str, heads: list[str]) -> bool:
+    ticks = [bool(TICK.search(box)) for box in ONE_BOX.findall(marker)]
+    if len(ticks) == 1:
+        return ticks[0]
+    return any(tick and option[0] in "yY" for tick, option in zip(ticks, OPTION.findall(marker) or heads, strict=False))
 
 
 def _leaves_line(lead_in: Span | None, lines: list[Span], last: Piece | None, piece: Piece) -> bool:
@@ -67,7 +85,7 @@ def _style(text: str, lines: list[Span], piece: Piece, marker: str) -> object:
 
 def _leads_in(text: str, sentence: Piece, item: Piece, words: LayoutWords) -> bool:
     if text[sentence.end - 1] == ":":
-        return True
+        return not (sentence.marker and sentence.marker[0] > sentence.begin)  # its own boxes answer it
     if not item.marker or text[sentence.end - 1] in ".!":
         return False
     if sentence.line == item.line:

@@ -30,6 +30,7 @@ class LayoutWords:
         self.titles, self.grades, self.lettered = classes["title"], classes["grade"], classes["lettered"]
         self.abbreviations, self.answers = classes["abbreviation"], classes["answer"]
         self._phrases: dict[tuple[str, ...], tuple[int, str]] = {}
+        self._titles: set[tuple[str, ...]] = set()
         self._heading_words, self._parts = set(_JOINS), set[str]()
         for rank, (kind, *phrases) in enumerate(knowledge.rows("sections")):
             if kind == "part":
@@ -39,6 +40,9 @@ class LayoutWords:
                 self._heading_words.update(phrase)
                 if kind != "word":
                     self._phrases[tuple(phrase)] = rank, kind
+        for _, *headings in knowledge.rows("status_sections"):  # a heading that sets a status is one, if of no kind
+            for phrase in map(_WORD.findall, headings):
+                self._titles.add(tuple(phrase))
         self.kinds = lru_cache(maxsize=4000)(self._kinds)
         self.is_heading = lru_cache(maxsize=4000)(self._is_heading)
 
@@ -57,7 +61,7 @@ class LayoutWords:
             kinds.remove("story")
         if kinds == ["family"] and sum(map(bool, parts)) > 1 and "of" not in words:
             kinds.append("past")  # "Personal and Family History"
-        return tuple(dict.fromkeys(kinds))
+        return tuple(dict.fromkeys(kinds)) or (("other",) if tuple(words) in self._titles else ())
 
     def _best(self, words: list[str]) -> tuple[int, str] | None:
         phrases = (tuple(words[i : i + n]) for i in range(len(words)) for n in range(1, _LONGEST_PHRASE + 1))
@@ -66,9 +70,8 @@ class LayoutWords:
     def _is_heading(self, label: str) -> bool:
         """Whether a label is a heading by its words alone."""
         words = _WORD.findall(label.lower())
-        return (
-            self._heading_words.issuperset(words) and bool(self.kinds(label)) and words[-1] not in ("of", "for", "to")
-        )
+        listed = self._heading_words.issuperset(words) or tuple(words) in self._titles
+        return listed and bool(self.kinds(label)) and words[-1] not in ("of", "for", "to")
 
     def is_phrase(self, words: list[str]) -> bool:
         """Whether these lower-case words are just a listed phrase."""

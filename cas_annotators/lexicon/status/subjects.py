@@ -1,127 +1,130 @@
 """Work out whom each stretch of a sentence is about."""
 
-from cas_annotators.lexicon.status.cues import Cue
-from cas_annotators.lexicon.status.scopes import Settled
+from collections.abc import Callable
 
-PATIENT, FAMILY, OTHER = "patient", "family_member", "other"
-PEOPLE = frozenset({"relative", "other-person"})
-_NAMES_SOMEONE = PEOPLE | {"family", "family-after", "patient", "self"}
-_BEFORE_A_LABEL = frozenset({"open", "colon", "comma"})
-_TOLD_THROUGH = PEOPLE | {"is", "and", "negated", "that"}
-_ENDS_A_LIST = PEOPLE | {"verb", "stop", "family-after"}
-_LONGEST_SUBJECT = 8
+from cas_annotators.lexicon.status.claims import FAMILY, PATIENT, SUBJECT, Claim, Claims
+from cas_annotators.lexicon.status.cues import Sentence
+from cas_annotators.lexicon.status.people import Person, Use, person_at, use_of
+from cas_annotators.lexicon.status.roles import PEOPLE, Role
 
-
-def settle_subjects(
-    cues: list[Cue], parts: list[range], stretches: list[Settled], *, family_section: bool, antecedent: Cue | None
-) -> Cue | None:
-    """Add the subject to each stretch that has a clear one, and return the person whom the sentence ends on.
-
-    `antecedent` is a person of the sentence before, whom an opening "he" or "she" is known to stand for.
-    """
-    if not antecedent and all(_NAMES_SOMEONE.isdisjoint(cue.roles) for cue in cues):
-        return None
-    person, subject = antecedent, _subject(antecedent) if antecedent else None
-    for clause in parts:
-        for i in clause:
-            roles = cues[i].roles
-            if "family" in roles:
-                person, subject = None, FAMILY
-            elif "family-after" in roles:
-                _claim_behind(cues, clause, i, stretches, FAMILY)
-            elif _names_patient(cues, i, person, family_section):
-                person, subject = None, PATIENT
-            elif not PEOPLE.isdisjoint(roles):
-                if _is_label(cues, i):
-                    _claim_behind(cues, clause, i, stretches, _subject(cues[i]))
-                if _only_tells(cues, i):
-                    subject = subject or (None if family_section else PATIENT)
-                elif _is_topic(cues, i):
-                    person, subject = cues[i], _subject(cues[i])
-            elif subject and not family_section and _turns_away(cues, i, person):
-                person, subject = None, PATIENT if subject != FAMILY or person else None
-            if subject:
-                stretches[i + 1]["subject"] = subject
-    return person
+NAMES_SOMEONE = PEOPLE | {Role.FAMILY, Role.FAMILY_AFTER, Role.PATIENT, Role.SELF}
+_BEFORE_A_LABEL = frozenset({Role.OPEN, Role.COLON, Role.COMMA})
+_LINKS = _BEFORE_A_LABEL | {Role.IN, Role.IS, Role.TELLS, Role.AFFIRMED, Role.OWNS, Role.AFFIRMED_AFTER}
+_ENDS_A_LIST = PEOPLE | {Role.VERB, Role.STOP, Role.FAMILY_AFTER, Role.CURRENT}
+_SUBORDINATES = frozenset(
+    {"although", "though", "when", "while", "if", "because", "since", "as", "whenever", "after", "like", "unlike"}
+)
 
 
-def agrees(pronoun: Cue, person: Cue) -> bool:
-    """Whether "he" or "she" can stand for `person`."""
-    return ("man" if "she" in pronoun.roles else "woman") not in person.roles
+class Subjects:
+    """Follows the person whom a sentence is about, from cue to cue."""
 
+    def __init__(
+        self, sentence: Sentence, stretches: list[Claims], *, family_section: bool, sex: Callable[[], Role | None]
+    ) -> None:
+        self._sentence, self._stretches, self._family, self._sex = sentence, stretches, family_section, sex
+        self._claim: Claim | None = None
+        self._topic: Person | None = None
+        self.last: Person | None = None  # the last person named, whatever they do
 
-def _subject(person: Cue) -> str:
-    return FAMILY if "relative" in person.roles else OTHER
+    def settle(self, parts: list[range], earlier: Person | None) -> None:
+        """Add the subject to each stretch that has a clear one. `earlier` is the last person of the sentence before."""
+        self.last = earlier
+        sentence, named = self._sentence, False
+        subordinate = sentence.word(0) in _SUBORDINATES
+        for clause in parts:
+            for i in clause:
+                cue = sentence.cues[i]
+                if subordinate and Role.COMMA in cue.roles:  # "when his father is away, the colic is worse"
+                    subordinate, self._claim, self._topic = False, None, None
+                elif Role.FAMILY in cue.roles:
+                    self._claim, self._topic = cue.claim(FAMILY), None
+                elif Role.FAMILY_AFTER in cue.roles:
+                    self._claim_behind(clause, i, cue.claim(FAMILY))
+                elif self._names_patient(i):
+                    self._claim, self._topic = cue.claim(PATIENT), None
+                elif not PEOPLE.isdisjoint(cue.roles):
+                    self._meet(clause, i)
+                    named = True
+                elif Role.HE in cue.roles or Role.SHE in cue.roles:
+                    named |= self._follow_pronoun(i)
+                elif self._claim and self._claim.value != PATIENT and not self._family and self._leaves(clause, i):
+                    self._claim, self._topic = None, None
+                if self._claim:
+                    self._stretches[i + 1][SUBJECT] = self._claim
+        if not named:
+            self.last = None
 
+    def _names_patient(self, i: int) -> bool:
+        sentence, cue = self._sentence, self._sentence.cues[i]
+        if Role.SELF in cue.roles:
+            return not (self._topic and sentence.touches(i, PEOPLE | {Role.HE, Role.SHE}))  # "her mother herself"
+        return Role.PATIENT in cue.roles and not self._family and not sentence.touches(i, {Role.BESIDE, Role.IN})
 
-def _touches(cues: list[Cue], i: int, roles: frozenset[str] | set[str]) -> bool:
-    """Whether the cue before cue `i` has one of `roles`, with no word between them."""
-    return 0 < i < len(cues) and not cues[i].gap and not roles.isdisjoint(cues[i - 1].roles)
-
-
-def _names_patient(cues: list[Cue], i: int, person: Cue | None, family_section: bool) -> bool:
-    if "self" in cues[i].roles:
-        return not (person and not cues[i].gap and cues[i - 1] is person)  # "her mother herself"
-    return "patient" in cues[i].roles and not family_section and not _touches(cues, i, {"beside", "in"})
-
-
-def _is_label(cues: list[Cue], i: int) -> bool:
-    """As in "diabetes in her mother" and "diabetes (mother)"."""
-    return _touches(cues, i, {"in"}) or (cues[i].closing and _touches(cues, i, _BEFORE_A_LABEL) and _ends(cues, i))
-
-
-def _ends(cues: list[Cue], i: int) -> bool:
-    return i + 1 == len(cues) or not {"close", "separator", "stop"}.isdisjoint(cues[i + 1].roles)
-
-
-def _only_tells(cues: list[Cue], i: int) -> bool:
-    """As in "her mother reports" and "his wife and son have noticed"."""
-    for cue in cues[i + 1 : i + _LONGEST_SUBJECT]:
-        if cue.gap:
-            return False
-        if "tells" in cue.roles:
-            return not _diagnosed(cues, cue, i)
-        if _TOLD_THROUGH.isdisjoint(cue.roles):
-            return False
-    return False
-
-
-def _diagnosed(cues: list[Cue], verb: Cue, person: int) -> bool:
-    """As in "her father was told he had gout", which is not "her father was told of her gout"."""
-    following = cues[person + 1 : person + _LONGEST_SUBJECT]
-    pronoun = next((cue for cue in following if cue.begin > verb.begin and "that" not in cue.roles), None)
-    passive = "is" in following[0].roles and "told" in verb.roles
-    return bool(passive and pronoun and {"he", "she"} & pronoun.roles and agrees(pronoun, cues[person]))
-
-
-def _is_topic(cues: list[Cue], i: int) -> bool:
-    """Not in "seen with her mother for a rash", but in "lives with her mother, who has a rash"."""
-    first = i
-    while i - first < _LONGEST_SUBJECT and _touches(cues, first, {"and"}) and _touches(cues, first - 1, PEOPLE):
-        first -= 2
-    first -= _touches(cues, first, {"patient"})  # "by the patient's son"
-    if not _touches(cues, first, {"beside", "be"}):
-        return not _touches(cues, i, {"open"}) or not _ends(cues, i)
-    following = [cue for cue in cues[i + 1 : i + 3] if "comma" not in cue.roles][:1]
-    return any(not cue.gap and not {"that", "having"}.isdisjoint(cue.roles) for cue in following)
-
-
-def _turns_away(cues: list[Cue], i: int, person: Cue | None) -> bool:
-    """Whether a pronoun leaves the relative: "her father had gout, and she has asthma"."""
-    if {"he", "she"}.isdisjoint(cues[i].roles):
-        return False
-    if not person:
-        return _touches(cues, i, {"separator", "stop"})
-    return not agrees(cues[i], person) or _touches(cues, i, {"contrast"})
-
-
-def _claim_behind(cues: list[Cue], clause: range, i: int, stretches: list[Settled], subject: str) -> None:
-    start = i
-    while start > clause.start and _touches(cues, start, {"in", "is", "tells", "affirmed"} | _BEFORE_A_LABEL):
-        start -= 1
-    if start == clause.start and start < i and "colon" in cues[start].roles:
-        clause = range(0, clause.stop)  # "diabetes: mother"
-    for j in range(start, clause.start - 1, -1):
-        stretches[j]["subject"] = subject
-        if (j and not _ENDS_A_LIST.isdisjoint(cues[j - 1].roles)) or (j == clause.start + 1 and clause.start):
+    def _meet(self, clause: range, i: int) -> None:
+        sentence, cue = self._sentence, self._sentence.cues[i]
+        person, use = person_at(sentence, i), use_of(sentence, i)
+        if use is Use.IS_THE_PATIENT:
             return
+        self.last = person
+        in_a_history = self._family or (self._claim is not None and self._claim.value == FAMILY)
+        ends = cue.closing or sentence.word(cue.stop)[0].isdigit()
+        labels = sentence.touches(i, _BEFORE_A_LABEL) and use is not Use.OWNS and self._ends_item(i)
+        if sentence.touches(i, {Role.IN}) or labels or (in_a_history and ends and use is Use.PASSES and cue.gap):
+            self._claim_behind(clause, i, person.claim)
+        if use is Use.OWNS or (use is Use.NAMES and (Role.RELATIVE in cue.roles or in_a_history)):
+            self._claim, self._topic = person.claim, person
+        elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
+            self._claim, self._topic = cue.claim(PATIENT), None
+        elif self._topic and not in_a_history and not sentence.touches(i, {Role.BESIDE, Role.IN}):
+            self._claim, self._topic = None, None
+
+    def _ends_item(self, i: int) -> bool:
+        cues = self._sentence.cues
+        ends = i + 1 == len(cues) or not {Role.CLOSE, Role.SEPARATOR, Role.STOP}.isdisjoint(cues[i + 1].roles)
+        return ends and (cues[i].closing or self._sentence.word(cues[i].stop)[0].isdigit())
+
+    def _follow_pronoun(self, i: int) -> bool:
+        """Settle whom "he" or "she" stands for, and return whether it is someone else than the patient."""
+        sentence, cue = self._sentence, self._sentence.cues[i]
+        sex = Role.WOMAN if Role.SHE in cue.roles else Role.MAN
+        person = self._topic or self.last
+        fits = person is not None and person.sex in (sex, None)
+        patient = (person and person.owner) or self._sex() if person else None
+        if person and fits and patient not in (sex, None) and sentence.words[cue.first] != "him":
+            owns = use_of(sentence, i) is Use.OWNS
+            self._claim, self._topic = (person.claim, person) if owns or self._family else (None, None)
+            return True
+        if self._family or not self._claim:
+            return False
+        if self._topic and fits:
+            turns = sentence.touches(i, {Role.CONTRAST})  # "her mother had gout, but she has none"
+        else:
+            turns = bool(self._topic) or sentence.touches(i, {Role.SEPARATOR, Role.STOP})
+        if turns:
+            self._claim, self._topic = cue.claim(PATIENT) if self._topic else None, None
+        return bool(self._topic)
+
+    def _leaves(self, clause: range, i: int) -> bool:
+        """Whether the sentence turns from a relative to the patient's own complaint or history."""
+        sentence, cue = self._sentence, self._sentence.cues[i]
+        if i == clause.start and sentence.word(cue.stop) == "the":
+            return True
+        if Role.CURRENT in cue.roles and Role.VERB in cue.roles:
+            return not self._topic or cue.gap > 0 or sentence.touches(i, {Role.COMMA})
+        return not self._topic and (
+            sentence.words[cue.first] == "who"
+            or (Role.VOUCHES in cue.roles and Role.HISTORICAL in cue.roles and sentence.touches(i, {Role.SEPARATOR}))
+        )
+
+    def _claim_behind(self, clause: range, i: int, claim: Claim) -> None:
+        """As in "diabetes in her mother" and "diabetes (mother)"."""
+        cues, first, start = self._sentence.cues, clause.start, i
+        while start > first and self._sentence.touches(start, _LINKS):
+            start -= 1
+        if start == first and start < i and Role.COLON in cues[start].roles:
+            first = 0  # "diabetes: mother"
+        for j in range(start, first - 1, -1):
+            self._stretches[j][SUBJECT] = claim
+            if (j and not _ENDS_A_LIST.isdisjoint(cues[j - 1].roles)) or (j == first + 1 and first):
+                return

@@ -125,7 +125,6 @@ CASES = {
         "FAMILY HISTORY: Gout.\nREVIEW OF SYSTEMS: [Cough].",
         "FAMILY HISTORY: Gout. EXAM: [Rash].",
         "Family history: gout.\n\nOn arrival there was [fever].",
-        "FAMILY AND SOCIAL HISTORY: [Smoking].",
         "Denies:\n- fever\n\n[Cough] for a week.",
     ],
     "uncertain": [
@@ -153,6 +152,7 @@ CASES = {
     ],
     "historical": [
         "History of asthma, [gout] and eczema.",
+        "FAMILY AND SOCIAL HISTORY: [Smoking].",
         "Status post [appendectomy].",
         "He had [pneumonia] ten years ago.",
         "PAST MEDICAL HISTORY\n\nGout.\n\n[Asthma].",

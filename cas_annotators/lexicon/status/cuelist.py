@@ -1,0 +1,78 @@
+"""Load `knowledge/status_cues.txt`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+from cas_annotators.errors import InputError
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.lexicon.status.roles import PEOPLE, Role
+from cas_annotators.text.tokens import split
+
+Phrase = tuple[str, ...]
+
+_CHOICE = re.compile(r"\{(.*?)\}")
+_CLASSES = frozenset(list(Role)[: list(Role).index(Role.NEGATED)])
+_IMPLIED = {  # in this order
+    Role.NEGATED: (Role.VERBAL, Role.PHRASAL, Role.LACK),
+    Role.CONDITIONAL: (Role.IF,),
+    Role.RELATIVE: (Role.WOMAN, Role.MAN),
+    Role.SEPARATOR: (Role.COMMA, Role.AND),
+    Role.VOUCHES: (Role.HAS,),
+    Role.STOP: (Role.CONTRAST,),
+    Role.ASIDE: (Role.CAUSE,),
+    Role.IS: (Role.BE, Role.MODAL),
+    Role.VERB: (Role.BE, Role.MODAL),
+    Role.TELLS: (Role.TOLD,),
+}
+_NEGATIVE_STARTS = frozenset({"not", "never", "no", "denies", "denied"})
+SPELLINGS = {"cannot": "not", "\u2014": "-"} | {
+    f"{verb}n't": "not"
+    for verb in "ai are ca could did do does had has have is must need should was were wo would".split()  # noqa: SIM905
+}
+
+
+class CueList:
+    """The phrases with their roles, and the classes of words."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        listed = defaultdict[Role, set[Phrase]](set)
+        for name, *patterns in knowledge.rows("status_cues"):
+            if name.replace("-", "_").upper() not in Role.__members__:
+                raise InputError(f'status_cues.txt: a line starts with "{name}", which is no role; see docs/status.md')
+            phrases = (split(phrase) for pattern in patterns for phrase in _spell_out(pattern))
+            listed[Role(name.replace("-", "_"))].update(tuple(SPELLINGS.get(w, w) for w in words) for words in phrases)
+        classes = {role: listed.pop(role, set()) for role in _CLASSES}
+        self.words = {role: frozenset(" ".join(phrase) for phrase in phrases) for role, phrases in classes.items()}
+        self.skipped = self.words[Role.FILLER] | {'"', "\u201c", "\u201d", "*"}
+        self.names = {
+            row[i]: row[1]
+            for row in knowledge.rows("status_cues")
+            if row[0] == "person-name"
+            for i in range(2, len(row))
+        }
+        for role, implying in _IMPLIED.items():
+            listed[role].update(*(listed[other] for other in implying))
+        for role, after in ((Role.NEGATED, Role.NEGATED_AFTER), (Role.UNCERTAIN, Role.UNCERTAIN_AFTER)):
+            # "did not develop" must not hide its "not" from what follows
+            listed[role].update(phrase for phrase in listed[after] if phrase and phrase[0] in _NEGATIVE_STARTS)
+        roles = defaultdict[Phrase, set[Role]](set)
+        for role, found in listed.items():
+            for phrase in found:
+                roles[tuple(word for word in phrase if word not in self.skipped)].add(role)
+        # A phrase that is only the start of longer ones has no roles.
+        self.roles = {words[:n]: frozenset[Role]() for words in roles for n in range(1, len(words))}
+        self.roles |= {words: frozenset(found) for words, found in roles.items() if words}
+        people = (words for words, found in self.roles.items() if not PEOPLE.isdisjoint(found))
+        self.people = frozenset(words[-1] for words in people)  # the last word of each phrase that names one
+        self.starts = frozenset(words[0] for words in self.roles)
+
+
+cue_list = cache(CueList)
+
+
+def _spell_out(pattern: str) -> Iterator[str]:
+    parts = _CHOICE.split(pattern)
+    return map("".join, product(*(part.split(",") if n % 2 else [part] for n, part in enumerate(parts))))

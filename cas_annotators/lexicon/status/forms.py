@@ -1,0 +1,114 @@
+"""What the layout says of a sentence: its section, its list's lead-in, its checkbox, and the answer to its label."""
+
+from functools import cache
+
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.lexicon.status.claims import (
+    CONDITIONAL,
+    FAMILY,
+    HISTORICAL,
+    NEGATED,
+    SUBJECT,
+    UNCERTAIN,
+    Claim,
+    Claims,
+    holds,
+)
+from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
+from cas_annotators.lexicon.status.cues import Sentence
+from cas_annotators.lexicon.status.roles import Role
+from cas_annotators.lexicon.status.scopes import ALLERGY, NEGATIVE_RESULT
+from cas_annotators.text import Analysis, Field, ListItem, Section
+from cas_annotators.text.marks import GAP
+from cas_annotators.text.tokens import split
+
+PERHAPS_FAMILY = "perhaps_family"  # not a field: the section is about relatives and about the patient's habits
+
+_SECTIONS: dict[str, dict[str, bool | str]] = {
+    "family": {SUBJECT: FAMILY, HISTORICAL: True},
+    "historical": {HISTORICAL: True},
+    "negated": {NEGATED: True},
+    "uncertain": {UNCERTAIN: True},
+    "conditional": {CONDITIONAL: True},
+    "allergy": {ALLERGY: True, HISTORICAL: True},
+}
+_LONGEST_ANSWER = 80
+_LONGEST_BARE_ITEM = 60
+
+
+@cache
+def _section_roles(knowledge: Knowledge) -> dict[str, str]:
+    return {name: role for role, *names in knowledge.rows("status_sections") for name in names}
+
+
+def section_claims(section: Section, knowledge: Knowledge) -> Claims:
+    """What a heading says of everything under it."""
+    roles, cue = _section_roles(knowledge), (section.begin, section.begin + len(section.heading))
+    if section.kinds[:1] == ("family",) and section.kind == "social":
+        return {PERHAPS_FAMILY: Claim(FAMILY, *cue, weak=True), HISTORICAL: Claim(True, *cue, weak=True)}
+    role = roles.get(section.heading.lower()) or roles.get(section.kind, "")
+    if len(section.kinds) > 1 and role != "historical" and section.heading.lower() not in roles:
+        return {}
+    return {attribute: Claim(value, *cue) for attribute, value in _SECTIONS.get(role, {}).items()}
+
+
+def lead_in_claims(lead_in: Sentence, last: Claims) -> Claims:
+    """What a list's lead-in hands on. `last` are the claims of its last stretch.
+
+    A negation or a doubt that already has an object is spent: "Gout, not controlled:" negates no item.
+    """
+    waiting = Role.ANNOUNCES in lead_in.roles
+    start = len(lead_in.words)
+    for cue in reversed(lead_in.cues):
+        if cue.stop < start and not (cue.stop + 1 == start and lead_in.words[cue.stop] in ("any", "of")):
+            break
+        start = cue.first
+    begin = lead_in.begins[start] if start < len(lead_in.words) else len(lead_in.text)
+    spent = () if waiting else (NEGATED, UNCERTAIN)
+    return {name: claim for name, claim in last.items() if name not in spent or claim.begin >= begin}
+
+
+def takes_lead_in(note: Analysis, item: ListItem, sentence: Sentence) -> bool:
+    """Whether a sentence is an item's first, and one that its lead-in can govern."""
+    if not sentence.words or note.sentence_at(item.begin) != note.sentence_at(sentence.begins[0]):
+        return False
+    return bool(item.marker) or (item.end - item.begin < _LONGEST_BARE_ITEM and Role.SUBJECT not in sentence.roles)
+
+
+def with_checkbox(item: ListItem, claims: Claims) -> Claims:
+    """The claims of an item's sentence, once its box is heeded. An empty box under "Denies:" says nothing sure."""
+    if item.checked:
+        return {NEGATED: Claim(False, *item.mark)} | claims
+    if holds(claims, NEGATED):
+        return claims | {NEGATED: Claim(False, *item.mark), UNCERTAIN: Claim(True, *item.mark)}
+    return claims | {NEGATED: Claim(True, *item.mark), UNCERTAIN: Claim(False, *item.mark)}
+
+
+def answer_claims(text: str, field: Field, listed: CueList) -> Claims:
+    """What an answer says of its label. It must be a whole answer: "Diabetes: no complications" says nothing."""
+    begin, end = field.answer
+    columns = GAP.split(text[begin : min(end, begin + _LONGEST_ANSWER)])
+    answers = [_answer(column, listed) for column in columns]
+    cue = (begin, begin + len(columns[0].split(",")[0].rstrip(". ")))
+    if Role.SAYS_YES in answers:
+        return {NEGATED: Claim(False, *cue), UNCERTAIN: Claim(False, *cue)}
+    if answers[0] is Role.SAYS_MAYBE:
+        return {NEGATED: Claim(False, *cue), UNCERTAIN: Claim(True, *cue)}
+    if answers[0] is Role.NEGATIVE_RESULT:
+        return {NEGATIVE_RESULT: Claim(True, *cue)}
+    if answers[0] is Role.SAYS_NO:
+        return {NEGATED: Claim(True, *cue), UNCERTAIN: Claim(False, *cue)}
+    return {}
+
+
+def _answer(column: str, listed: CueList) -> Role | None:
+    words: list[str] = []
+    for word in split(column):
+        if words and word in ",;.(-":
+            break
+        if word not in listed.words[Role.ANSWER_FILLER] and word not in listed.skipped:
+            words.append(SPELLINGS.get(word, word))
+    if Role.NEGATIVE_RESULT in listed.roles.get(tuple(words), ()):
+        return Role.NEGATIVE_RESULT
+    phrase = " ".join(words)
+    return next((role for role in (Role.SAYS_NO, Role.SAYS_YES, Role.SAYS_MAYBE) if phrase in listed.words[role]), None)

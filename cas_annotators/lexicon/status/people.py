@@ -1,0 +1,152 @@
+"""Who a person of a sentence is, and whether they have what follows, or only report, visit or treat."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from cas_annotators.lexicon.status.claims import DONOR, FAMILY, OTHER, Claim
+from cas_annotators.lexicon.status.cues import Sentence
+from cas_annotators.lexicon.status.roles import PEOPLE, Role
+from cas_annotators.text import Analysis
+
+_SIDES = {"maternal": "maternal", "mat": "maternal", "paternal": "paternal", "pat": "paternal"}
+_POSSESSORS = {"his": Role.MAN, "her": Role.WOMAN}
+_PASSED = frozenset({Role.IS, Role.VERBAL, Role.THAT, Role.AND, Role.SELF}) | PEOPLE
+_LABELS = frozenset(
+    {Role.OWNS, Role.WITH, Role.COLON, Role.HISTORICAL, Role.AFFIRMED, Role.HAS, Role.CERTAIN, Role.UNCERTAIN}
+)
+_AGES = frozenset({"old", "yo", "y/o", "y.o", "restrained", "unrestrained"})
+_OBJECTS = frozenset(
+    {"a", "an", "the", "his", "her", "him", "them", "it", "to", "that", "up", "about", "some", "us", "me"}
+)
+_LONGEST_SUBJECT = 8  # in cues
+_STATED_SEX = re.compile(
+    r"(?:\bold|\by[/.]?o\.?|\d ?yo?|\b(?:sex|gender):)\s+(?:[\w-]+\s+){0,2}?"
+    r"(?:(m|male|man|boy|gentleman)|f|female|woman|girl|lady)\b|\b\d\d ?(?:(m)|f)\b(?= (?:with|w/|p/w|h/o|s/p|who))"
+    r"|\b(?:(mr)|mrs|ms)\b\.? (?=[\w\[])",
+    re.IGNORECASE,
+)
+_OPENING = 1500  # characters in which the patient is introduced
+
+
+class Use(Enum):
+    """What a sentence does with a person."""
+
+    OWNS = auto()  # "mother has gout"
+    NAMES = auto()  # "mother gout"
+    TELLS = auto()  # "mother reports a fever"
+    PASSES = auto()  # "seen with her mother", "mother applied a cream"
+    IS_THE_PATIENT = auto()  # "a 40-year-old mother"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """Someone other than the patient."""
+
+    claim: Claim
+    sex: Role | None
+    owner: Role | None  # the patient's sex, as "his mother" shows it
+
+
+def person_at(sentence: Sentence, i: int) -> Person:
+    """The person that cue `i` names."""
+    cue = sentence.cues[i]
+    before = sentence.words[max(0, cue.first - 3) : cue.first + 1]
+    subject = FAMILY if Role.RELATIVE in cue.roles else DONOR if Role.DONOR in cue.roles else OTHER
+    claim = cue.claim(subject)
+    if subject == FAMILY:
+        name = " ".join(word for word in sentence.words[cue.first : cue.stop] if word not in ("his", "her", "the"))
+        sides = [_SIDES[word] for word in before if word in _SIDES][-1:]
+        claim = claim._replace(relative=" ".join([*sides, sentence.listed.names.get(name, name)]))
+    sex = next((role for role in (Role.WOMAN, Role.MAN) if role in cue.roles), None)
+    return Person(claim, sex, next((_POSSESSORS[word] for word in reversed(before) if word in _POSSESSORS), None))
+
+
+def use_of(sentence: Sentence, i: int) -> Use:
+    """What the sentence does with the person or pronoun of cue `i`."""
+    cues, first = sentence.cues, i
+    while i - first < _LONGEST_SUBJECT and sentence.touches(first, {Role.AND}) and sentence.touches(first - 1, PEOPLE):
+        first -= 2
+    first -= sentence.touches(first, {Role.PATIENT})  # "by the patient's son"
+    before = sentence.words[max(0, cues[first].first - 7) : cues[first].first]
+    introduced = _POSSESSORS.keys().isdisjoint(before) and {"to", "has", "with", "'s", "from", "of"}.isdisjoint(before)
+    if introduced and not PEOPLE.isdisjoint(cues[i].roles) and not _AGES.isdisjoint(before[-3:]):
+        return Use.IS_THE_PATIENT
+    use = _use_by_predicate(sentence, i)
+    following = sentence.word(cues[i].stop + (sentence.word(cues[i].stop) == ","))
+    if sentence.touches(first, {Role.BESIDE, Role.BE, Role.IN}) and Role.SUBJECT not in cues[first - 1].roles:
+        # not "seen with her mother for a rash", but "lives with her mother, who has a rash"
+        a_stranger = following == "with" and before[-1:] == ["a"] and sentence.touches(first, {Role.BESIDE})
+        return use if following in ("who", "having", "'s") or a_stranger else Use.PASSES
+    if sentence.touches(i, {Role.NEGATED}) and Role.RELATIVE not in cues[i].roles and use is not Use.OWNS:
+        return Use.PASSES  # "no sick contacts"
+    return use
+
+
+def _use_by_predicate(sentence: Sentence, i: int) -> Use:
+    cues = sentence.cues
+    owns = linked = False
+    last = _skip_insertion(sentence, i)
+    position = cues[last].stop
+    for j in range(last + 1, min(len(cues), last + _LONGEST_SUBJECT)):
+        roles = cues[j].roles
+        if cues[j].gap:
+            break
+        if Role.TELLS in roles:
+            return Use.OWNS if _is_told_of_own(sentence, i, j) else Use.TELLS
+        if not _LABELS.isdisjoint(roles) and Role.IS not in roles:
+            return Use.OWNS
+        if _PASSED.isdisjoint(roles):
+            return Use.OWNS if owns or (Role.NEGATED in roles and not linked) else Use.PASSES
+        owns, linked, position = owns or Role.HAS in roles, linked or Role.IS in roles, cues[j].stop
+    word, after = sentence.word(position), sentence.word(position + 1)
+    acts = word.endswith(("ed", "ing", "s", "en")) and after in _OBJECTS
+    if owns:
+        return Use.PASSES if acts and after != "to" else Use.OWNS
+    if word == "'s":
+        return Use.NAMES
+    if linked:  # "is diabetic", "is on dialysis"; not "is coming", "will call"
+        is_stative = Role.BE in sentence.listed.roles.get((sentence.word(position - 1),), ())
+        return Use.OWNS if is_stative and not word.endswith("ing") and not acts else Use.PASSES
+    if not word[0].isalpha() or word in _OBJECTS or word in sentence.listed.words[Role.CLOSING]:
+        return Use.PASSES
+    return Use.PASSES if acts or after in _OBJECTS - {"to"} or word.endswith(("ed", "ing")) else Use.NAMES
+
+
+def _skip_insertion(sentence: Sentence, i: int) -> int:
+    """The cue that ends what is put between a person and their verb: "his brother, a vegetarian, has"."""
+    cues = sentence.cues
+    if (
+        i + 2 < len(cues)
+        and sentence.touches(i + 1, cues[i].roles)
+        and not {Role.COMMA, Role.OPEN}.isdisjoint(cues[i + 1].roles)
+    ):
+        if sentence.word(cues[i + 1].stop) == "who":
+            return i + 1
+        for j in range(i + 2, min(len(cues) - 1, i + _LONGEST_SUBJECT)):
+            if not {Role.COMMA, Role.CLOSE}.isdisjoint(cues[j].roles):
+                resumes = not cues[j + 1].gap and not {Role.VERB, Role.OWNS, Role.COLON, Role.WITH}.isdisjoint(
+                    cues[j + 1].roles
+                )
+                return j if resumes or Role.CLOSE in cues[j].roles else i
+    return i
+
+
+def _is_told_of_own(sentence: Sentence, person: int, verb: int) -> bool:
+    """As in "her father was told he had gout", which is not "her father was told of her gout"."""
+    cues = sentence.cues
+    after = [word for word in sentence.words[cues[verb].stop : cues[verb].stop + 2] if word != "that"][:1]
+    same = ["she"] if Role.WOMAN in cues[person].roles else ["he"]
+    return Role.TOLD in cues[verb].roles and sentence.touches(verb, {Role.IS}) and after == same
+
+
+def sex_of_patient(note: Analysis) -> Role | None:
+    """The patient's sex, as the note's opening states it or its pronouns plainly show it."""
+    if stated := _STATED_SEX.search(note.text, 0, _OPENING):
+        return Role.MAN if any(stated.groups()) else Role.WOMAN
+    counts = Counter(note.tokens.words)
+    male, female = counts["he"] + counts["his"] + counts["him"], counts["she"] + counts["her"]
+    if max(male, female) > 2 * min(male, female) + 2:
+        return Role.MAN if male > female else Role.WOMAN
+    return None

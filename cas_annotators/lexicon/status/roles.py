@@ -1,0 +1,111 @@
+"""What a listed phrase can do in a sentence. `knowledge/status_cues.txt` describes each role beside its phrases."""
+
+from enum import StrEnum, auto
+
+
+class Role(StrEnum):
+    """The first field of a line of `status_cues.txt`, where a hyphen stands for the underscore."""
+
+    # Classes of words, which are no cues.
+    FILLER = auto()
+    DETERMINER = auto()
+    DEFINITE = auto()
+    CLOSING = auto()
+    FRESH = auto()
+    DESCRIPTIVE = auto()
+    TEST_WORD = auto()
+    MARKER = auto()
+    HABIT = auto()
+    SELF_NEGATED = auto()
+    SAYS_NO = auto()
+    SAYS_YES = auto()
+    SAYS_MAYBE = auto()
+    ANSWER_FILLER = auto()
+    PERSON_NAME = auto()
+
+    # Cues that set an attribute of what follows them, or of what they follow.
+    NEGATED = auto()
+    NEGATED_AFTER = auto()
+    NEGATED_NEXT = auto()
+    NEGATED_LAST = auto()
+    NEGATIVE_RESULT = auto()
+    UNCERTAIN = auto()
+    UNCERTAIN_AFTER = auto()
+    CONDITIONAL = auto()
+    CONDITIONAL_AFTER = auto()
+    CONDITIONAL_LAST = auto()
+    ALLERGY = auto()
+    HISTORICAL = auto()
+    HISTORICAL_AFTER = auto()
+    HISTORICAL_LAST = auto()
+    CURRENT = auto()
+    AFFIRMED = auto()
+    AFFIRMED_AFTER = auto()
+    CERTAIN = auto()
+    PSEUDO = auto()
+    VOUCHES = auto()
+    HAS = auto()
+
+    # What kind of cue it is.
+    PLAIN = auto()
+    WEAK = auto()
+    SHORT = auto()
+    PHRASAL = auto()
+    VERBAL = auto()
+    LACK = auto()
+    PREDICATE = auto()
+    TWO_SIDED = auto()
+    SIGN = auto()
+    EXCLUDES = auto()
+    EXCLUDED = auto()
+    HEDGE = auto()
+    IF = auto()
+    RECURS = auto()
+    ASKED = auto()
+
+    # What interrupts a cue.
+    PERSISTS = auto()
+    ASIDE = auto()
+    CAUSE = auto()
+
+    # People.
+    WOMAN = auto()
+    MAN = auto()
+    RELATIVE = auto()
+    OTHER_PERSON = auto()
+    DONOR = auto()
+    FAMILY = auto()
+    FAMILY_AFTER = auto()
+    PATIENT = auto()
+    SELF = auto()
+    SHE = auto()
+    HE = auto()
+    OWNS = auto()
+    TELLS = auto()
+    TOLD = auto()
+    BESIDE = auto()
+    IN = auto()
+
+    # The shape of a sentence.
+    STOP = auto()
+    CONTRAST = auto()
+    SEPARATOR = auto()
+    COMMA = auto()
+    AND = auto()
+    OR = auto()
+    COLON = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    WITH = auto()
+    THAT = auto()
+    SUBJECT = auto()
+    IS = auto()
+    BE = auto()
+    MODAL = auto()
+    VERB = auto()
+    ANNOUNCES = auto()
+
+
+PEOPLE = frozenset({Role.RELATIVE, Role.OTHER_PERSON, Role.DONOR})
+ASSERTS = frozenset({Role.AFFIRMED, Role.HAS, Role.VERB})
+LOOKS_BACK = frozenset({Role.NEGATED_AFTER, Role.UNCERTAIN_AFTER, Role.NEGATIVE_RESULT})
