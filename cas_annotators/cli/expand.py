@@ -20,7 +20,10 @@ class Method(StrEnum):
 MethodOption = Annotated[Method, typer.Option(help="receem is the paper's unsupervised method, as published.")]
 VectorsOption = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A word2vec file, for receem.")]
 ModelOption = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")]
-DictionaryOption = Annotated[Path | None, typer.Option(exists=True, help="A terminology. Its terms are never split.")]
+DictionaryOption = Annotated[
+    list[Path] | None,
+    typer.Option(exists=True, help="A terminology. Its terms are never split. Repeatable: the first with a term wins."),
+]
 KnowledgeOption = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="Your word lists.")]
 
 
@@ -35,13 +38,13 @@ def expand(
     knowledge: KnowledgeOption = None,
 ) -> None:
     """Print each phrase, a tab, and its readings joined by |. With a dictionary, another tab and their ids."""
+    from cas_annotators.dictionaries import load_dictionary
     from cas_annotators.ellipsis.expander import Expander
     from cas_annotators.ellipsis.rebuild import MOST_READINGS
     from cas_annotators.lexicon.knowledge import Knowledge
-    from cas_annotators.mapping.dictionary import open_dictionary
     from cas_annotators.mapping.mapper import ConceptMapper
 
-    lists, terms = Knowledge(knowledge), open_dictionary(dictionary) if dictionary else None
+    lists, terms = Knowledge(knowledge), load_dictionary(dictionary) if dictionary else None
     is_term = terms.is_term if terms else None
     expander = Expander(method=method.value, model=model, vectors=vectors, knowledge=lists, is_term=is_term)
     mapper = ConceptMapper(terms, lists) if terms else None

@@ -94,13 +94,13 @@ def evaluate_phrases(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
 ) -> None:
     """Score `expand`, strictly and regardless of number, with 95% bootstrap intervals."""
+    from cas_annotators.dictionaries import load_dictionary
     from cas_annotators.ellipsis.expander import Expander
     from cas_annotators.evaluation.gold_phrases import read_gold_files
     from cas_annotators.evaluation.phrases import MEASURES, estimate, tally
     from cas_annotators.lexicon.knowledge import Knowledge
-    from cas_annotators.mapping.dictionary import open_dictionary
 
-    is_term = open_dictionary(dictionary).is_term if dictionary else None
+    is_term = load_dictionary(dictionary).is_term if dictionary else None
     lists = Knowledge(knowledge)
     expander = Expander(method=method.value, model=model, vectors=vectors, knowledge=lists, is_term=is_term)
     sets = {

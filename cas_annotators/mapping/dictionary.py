@@ -3,7 +3,8 @@
 import sqlite3
 import weakref
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from cas_annotators.mapping.source import CUI
 from cas_annotators.mapping.terms import key, words
 from cas_annotators.note import Concept
 
+AnyPath = str | PathLike[str]
+
 
 class Term(NamedTuple):
     """A term as the dictionary spells it, and the id of its concept."""
@@ -22,17 +25,13 @@ class Term(NamedTuple):
     text: str
 
 
-class Dictionary:
-    """Terms by their key, and concepts by their id. `fingerprint` depends only on the content of the source."""
+class Terminology:
+    """One source's terms by their key, and its concepts by their id."""
 
     def __init__(self, index: sqlite3.Connection) -> None:
         self._index = index
         self.fingerprint: str = index.execute("SELECT fingerprint FROM source").fetchone()[0]
         weakref.finalize(self, index.close)
-
-    def is_term(self, phrase: str) -> bool:
-        """Whether `phrase` is listed, in any case, number or word order."""
-        return bool(self.terms([key(words(phrase))]))
 
     def terms(self, keys: Collection[str]) -> list[Term]:
         """The terms that have one of `keys`, in the order of the source."""
@@ -54,9 +53,27 @@ class Dictionary:
         return tuple(Concept(cui, identifier, scheme, name, tuis) for cui in facts["cui"] or [""])
 
 
-def open_dictionary(path: Path | str) -> Dictionary:
-    """Open a BSV, HSQLDB `.script`, `MRCONSO.RRF`, OBO or plain table; the first call compiles it into the cache."""
+class Dictionary:
+    """Terminologies, in the order in which they are asked. `fingerprint` depends only on their content and order."""
+
+    def __init__(self, *terminologies: Terminology) -> None:
+        self.terminologies = terminologies
+        self.fingerprint = "+".join(terminology.fingerprint for terminology in terminologies)
+
+    def is_term(self, phrase: str) -> bool:
+        """Whether `phrase` is listed, in any case, number or word order."""
+        keys = [key(words(phrase))]
+        return any(terminology.terms(keys) for terminology in self.terminologies)
+
+
+def open_dictionary(path: AnyPath | Iterable[AnyPath], *more: AnyPath) -> Dictionary:
+    """Open one dictionary or several, of which the first that has a term wins. The first call compiles each."""
+    paths = [*([path] if isinstance(path, str | PathLike) else path), *more]
+    return Dictionary(*(_open(Path(each)) for each in paths))
+
+
+def _open(path: Path) -> Terminology:
     try:
-        return Dictionary(open_index(source_files(Path(path))))
+        return Terminology(open_index(source_files(path)))
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror}") from None

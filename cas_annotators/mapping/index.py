@@ -19,7 +19,7 @@ from cas_annotators.mapping.terms import key, words
 
 CACHE_VARIABLE = "CAS_ANNOTATORS_CACHE"
 
-_COMPILER = ("lexicon/words", "mapping/terms", "mapping/source", "mapping/tables", "mapping/formats", "mapping/index")
+_COMPILER = ("text/words", "mapping/terms", "mapping/source", "mapping/tables", "mapping/formats", "mapping/index")
 _BATCH = 20_000
 _SCHEMA = """
     PRAGMA journal_mode = OFF;

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.mapping.dictionary import Dictionary, Term
-from cas_annotators.mapping.rewording import Rewording
+from cas_annotators.mapping.dictionary import Dictionary, Term, Terminology
+from cas_annotators.mapping.rewording import rewording_of
 from cas_annotators.mapping.terms import Words, key, words
-from cas_annotators.mapping.vetoes import Vetoes
+from cas_annotators.mapping.vetoes import vetoes_of
 from cas_annotators.note import Concept, Kind, Note, Reading
 
 LONGEST_REWORDED = 12  # in words; a longer phrase must be in the dictionary as it is
@@ -51,28 +51,24 @@ def _upstream_concepts(note: Note) -> dict[str, tuple[Concept, ...]]:
     return {key(words(note.text[m.begin : m.end])): m.concepts for m in reversed(note.mentions) if m.concepts}
 
 
-@cache
-def _lists(knowledge: Knowledge) -> tuple[Rewording, Vetoes]:
-    vetoes = Vetoes(knowledge)
-    return Rewording(knowledge, vetoes), vetoes
-
-
 class _Search:
     """Tries a phrase's own words, then its synonyms, then broader phrases, and stops at the first that is listed."""
 
     def __init__(self, dictionary: Dictionary, knowledge: Knowledge) -> None:
-        self._dictionary = dictionary
-        self._rewording, self._vetoes = _lists(knowledge)
+        self._sources = dictionary.terminologies
+        self._rewording, self._vetoes = rewording_of(knowledge), vetoes_of(knowledge)
 
     def find(self, text: str) -> tuple[Concept, ...]:
         phrase = words(text)
-        if found := self._listed(text, phrase):
-            return found
+        for source in self._sources:
+            if found := self._listed(source, text, phrase):
+                return found
         if len(phrase) > LONGEST_REWORDED:
             return ()
         for forms, broader in self._attempts(text, phrase):
-            if found := self._fitting(phrase, forms):
-                return tuple(replace(concept, broader=broader) for concept in found) if _is_one(found) else ()
+            for source in self._sources:
+                if found := self._fitting(source, phrase, forms):
+                    return tuple(replace(concept, broader=broader) for concept in found) if _is_one(found) else ()
         return ()
 
     def _attempts(self, text: str, phrase: Words) -> Iterator[tuple[dict[Words, Words], bool]]:
@@ -86,35 +82,35 @@ class _Search:
                 bare = {tuple(word for word in form if word not in found): found for form, found in implied.items()}
                 yield {form: found for form, found in bare.items() if len(form) > 1}, True
 
-    def _listed(self, text: str, phrase: Words) -> tuple[Concept, ...]:
+    def _listed(self, source: Terminology, text: str, phrase: Words) -> tuple[Concept, ...]:
         """The dictionary's own word is taken for a term, unless it names the other side."""
-        terms = self._dictionary.terms([key(phrase)])
+        terms = source.terms([key(phrase)])
         spelling = text.casefold().split()
         for alike in (
             [term for term in terms if term.text.casefold().split() == spelling],
             [term for term in terms if words(term.text) == phrase],
             terms,
         ):
-            concepts = self._concepts(alike)
+            concepts = self._concepts(source, alike)
             if found := [concept for concept in concepts if not self._vetoes.other_side(phrase, words(concept.name))]:
                 return _named(found, {key(phrase)})
         return ()
 
-    def _fitting(self, phrase: Words, forms: dict[Words, Words]) -> tuple[Concept, ...]:
+    def _fitting(self, source: Terminology, phrase: Words, forms: dict[Words, Words]) -> tuple[Concept, ...]:
         """The concepts of any of `forms` whose names neither contradict `phrase` nor say more than it does."""
         by_key = {key(form): form for form in forms}
         fitting = []
-        for term in self._dictionary.terms(by_key) if forms else ():
+        for term in source.terms(by_key) if forms else ():
             form = by_key[key(words(term.text))]
-            for concept in self._dictionary.concepts(term.id):
+            for concept in source.concepts(term.id):
                 name, meant = words(concept.name), phrase + forms[form]
                 if not self._vetoes.contradicts(meant, name) and not self._rewording.narrows(meant, form, name):
                     fitting.append(concept)
         return _named(list(dict.fromkeys(fitting)), set(by_key))
 
-    def _concepts(self, terms: list[Term]) -> list[Concept]:
+    def _concepts(self, source: Terminology, terms: list[Term]) -> list[Concept]:
         identifiers = dict.fromkeys(term.id for term in terms)
-        return [concept for identifier in identifiers for concept in self._dictionary.concepts(identifier)]
+        return [concept for identifier in identifiers for concept in source.concepts(identifier)]
 
 
 def _named(concepts: list[Concept], keys: set[str]) -> tuple[Concept, ...]:

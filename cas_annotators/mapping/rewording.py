@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import combinations, islice
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.terms import LINKS, Words, words
-from cas_annotators.mapping.vetoes import Vetoes
+from cas_annotators.mapping.vetoes import vetoes_of
 
 _MOST_SWAPS = 3
 _MOST_REWORDINGS = 150  # for each number of swaps
@@ -22,8 +23,8 @@ _PLACE_LINKS = frozenset({"of", "in"})
 class Rewording:
     """Swaps synonyms and drops modifiers, by the lists of `knowledge/`."""
 
-    def __init__(self, knowledge: Knowledge, vetoes: Vetoes) -> None:
-        self._vetoes = vetoes
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._vetoes = vetoes_of(knowledge)
         self._swaps = defaultdict[Words, dict[Words, None]](dict)
         for name in ("equivalences", "mapping_synonyms", "body_parts", "anatomical_terms", "drug_names"):
             for row in knowledge.rows(name):
@@ -121,3 +122,6 @@ class Rewording:
         eponym = content[-1] == "syndrome"  # half of "Crigler Najjar syndrome" is another syndrome
         specific = not eponym if len(content) > 1 else _NAMES_A_DISEASE.search(content[0])
         return rest if from_the_front and specific and not only_a_site else ()
+
+
+rewording_of = cache(Rewording)

@@ -1,11 +1,10 @@
 """Bring a term to a form that ignores case, number, punctuation and, where it is safe, word order."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from cas_annotators.text.words import singular
+from cas_annotators.text.words import POSSESSIVE, american, fold, singular
 
 Words = tuple[str, ...]
 
@@ -23,20 +22,19 @@ _ROMAN = {
 }
 _SIGNS = {"+": "positive", "-": "negative", "&": "and"}
 
-_POSSESSIVE = re.compile(r" ?['\u2019] ?s\b")
+# SNOMED CT ends a concept's full name with its branch.
+_SEMANTIC_TAG = re.compile(
+    r" \((?:disorder|finding|procedure|body structure|morphologic abnormality|substance|product|medicinal product"
+    r"|clinical drug|observable entity|situation|event|regime/therapy|organism|physical object|qualifier value)\)$"
+)
 _PREFIX = re.compile(r"\b(?:(non)[ -]+|(anti|co|extra|hyper|hypo|inter|intra|micro|peri|post|pre|re|sub) ?- ?)(?=\w)")
 _NUMBER_OF_A_NAME = re.compile(r"\b(?!type)([a-z]{1,4}) ?- ?(?=\d)")  # "IL-2"
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+|[+/<>&]|(?<=\w)-(?=[ /)]|$)")
-_BRITISH = re.compile(r"(?<=[a-z])[ao](?=e[a-z])|^o(?=e)|(?<=[a-z]{3}o)u(?=r$)")
-_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 
 
 def words(term: str) -> Words:
     """The words of `term` in order, each in one spelling, with no determiners."""
-    if not term.isascii():
-        decomposed = unicodedata.normalize("NFKD", term.translate(_DASHES))
-        term = "".join(char for char in decomposed if not unicodedata.combining(char))
-    text = _PREFIX.sub(r"\1\2", _POSSESSIVE.sub("", term.casefold()))
+    text = _PREFIX.sub(r"\1\2", POSSESSIVE.sub("", _SEMANTIC_TAG.sub("", fold(term))))
     found = _WORD.findall(_NUMBER_OF_A_NAME.sub(r"\1", text) if "-" in text else text)
     result: list[str] = []
     previous = "of"
@@ -53,7 +51,7 @@ def words(term: str) -> Words:
 
 @lru_cache(maxsize=200_000)
 def _spelling(word: str) -> str:
-    return _SIGNS.get(word) or _BRITISH.sub("", singular(word))
+    return _SIGNS.get(word) or american(singular(word))
 
 
 def key(term: Sequence[str]) -> str:

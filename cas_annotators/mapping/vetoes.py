@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.terms import Words, words
@@ -71,3 +72,6 @@ class Vetoes:
         while wider := {region for part in found for region in self._regions.get(part, ())} - found:
             found |= wider
         return found
+
+
+vetoes_of = cache(Vetoes)
