@@ -1,6 +1,6 @@
 """Join the labels to their text, and print them as JSON Lines, as `cas-annotators train` and `evaluate` read them.
 
-Usage: python -m labels.restore {notes,sentences,corrections} TEXT_FOLDER
+Usage: python -m labels.restore {notes,calibration,sentences,corrections} TEXT_FOLDER
 """
 
 import json
@@ -19,6 +19,15 @@ def notes(folder: Path) -> Iterator[dict]:
     """The whole notes, with their ellipses, mentions, chains and statuses."""
     for label in _records(HERE / "notes.jsonl"):
         yield _spelled(label | {"text": label.get("text") or _source(folder, label["id"])})
+
+
+def calibration(folder: Path) -> Iterator[dict]:
+    """Each whole note three times: with no upstream mentions, with cTAKES', and with its labelled ones."""
+    marked = {record["id"]: record["mentions"] for record in _records(HERE / "ctakes_mentions.jsonl")}
+    for note in notes(folder):
+        concepts = [mention for mention in note["mentions"] if mention[2] not in ("person", "pronoun")]
+        for upstream in ([], marked[note["id"]], concepts):
+            yield {key: note[key] for key in ("id", "text", "ellipses", "unclear")} | {"upstream": upstream}
 
 
 def sentences(folder: Path) -> Iterator[dict]:
@@ -75,7 +84,7 @@ def _spelled(label: dict) -> dict:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (notes, sentences, corrections)}
+    parts = {part.__name__: part for part in (notes, calibration, sentences, corrections)}
     if len(sys.argv) != 3 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     for record in parts[sys.argv[1]](Path(sys.argv[2])):
