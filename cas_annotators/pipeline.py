@@ -57,7 +57,9 @@ class Pipeline:
         if settings.only != "ellipsis" or settings.dictionary:
             self._coreference = CoreferenceAnnotator(method=settings.coreference_method, knowledge=knowledge)
         if settings.dictionary:
-            self._concepts = ConceptAnnotator(settings.dictionary[0], knowledge=knowledge, coreference=self._coreference)
+            self._concepts = ConceptAnnotator(
+                settings.dictionary[0], knowledge=knowledge, coreference=self._coreference
+            )
 
     @_without_cycle_collection()
     def enrich(self, data: bytes) -> Enriched:

@@ -29,6 +29,17 @@ def train_tagger(
     text: Annotated[
         list[Path] | None, typer.Option(exists=True, help="Other medical text, likewise. Repeatable.")
     ] = None,
+    terms: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="Terminologies, for a new tagger to learn from. Repeatable.")
+    ] = None,
+    corrections: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, help="A later round of labels, which costs only the last stage. Repeatable."),
+    ] = None,
+    calibration: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, help="Whole labelled notes to calibrate on, and not to learn. Repeatable."),
+    ] = None,
     teacher: Annotated[
         str | None,
         typer.Option(metavar="MODEL", help="A RoBERTa model to label that text: a folder, or a hub name to download."),
@@ -39,10 +50,14 @@ def train_tagger(
 
     try:
         from cas_annotators.training.tagger import build
+        from cas_annotators.training.tagger.sources import Sources
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: install the `train` extra, pip install ".[train]"') from None
 
-    held_out = build.train_tagger(labels, output, notes=notes or (), text=text or (), teacher=teacher)
+    sources = Sources(notes=notes or (), text=text or (), terms=terms or ())
+    held_out = build.train_tagger(
+        labels, output, sources, teacher=teacher, corrections=corrections or (), calibration=calibration or ()
+    )
     typer.echo(f"Wrote the tagger to {output}", err=True)
     if any(labelled.expressions for labelled in held_out):
         typer.echo(f"On the {len(held_out):,} texts that were kept out of training, and that calibrated it:", err=True)
@@ -70,10 +85,9 @@ def evaluate_notes(
 def _report(resolver: "EllipsisResolver", texts: Sequence["LabelledText"], *, as_json: bool) -> None:
     from cas_annotators.evaluation.phrases import estimate
     from cas_annotators.evaluation.readings import judge
-    from cas_annotators.note import Note
 
     scores = estimate(
-        judge(labelled, [((r.begin, r.end), r.text) for r in resolver.find(Note(text=labelled.text))]).tally
+        judge(labelled, [((r.begin, r.end), r.text) for r in resolver.find(labelled.as_note())]).tally
         for labelled in texts
     )
     if as_json:

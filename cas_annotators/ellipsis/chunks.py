@@ -16,8 +16,9 @@ from cas_annotators.ellipsis.rebuild import determiners
 from cas_annotators.ellipsis.vocabulary import Vocabulary, vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Span
+from cas_annotators.text.conjunctions import CONJUNCTION_WORD
 
-_WORD_MARK = r"and\s*/\s*or|as\s+well\s+as|but\s+not|and\s+not|but\s+also|and\s+also|and|n?or|but|versus|vs\.?|plus"
+_WORD_MARK = rf"and\s*/\s*or|and\s+not|(?:and|but)\s+also|vs\.|{CONJUNCTION_WORD}|but|plus"
 _MARK = rf"(?:(?<![\w-])-?(?:{_WORD_MARK})(?!\w|-\w)|(?<=\s)(?:&|\+/-|\+)(?=\s)|(?<=\w\w)&(?=\w\w))"
 _COMMA = r"(?:(?<!\d)[,;]|[,;](?!\d))"
 _CONJUNCTION = re.compile(rf"(?:{_COMMA}|\(?{_MARK})(?:\s*(?:{_COMMA}|{_MARK}))*|/", re.IGNORECASE)

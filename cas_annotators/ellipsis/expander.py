@@ -51,11 +51,14 @@ class Expander:
         whole = len(phrase) - len(phrase.lstrip()), len(phrase.rstrip())
         return readings or (Expansion(" ".join(phrase.split()), (whole,)),)
 
-    def _by_ranker(self, phrase: str) -> tuple[Expansion, ...]:
+    def parse(self, phrase: str) -> Parse | None:
+        """The structure that the default method gives `phrase`, if it holds a coordination."""
         chunks, coordinations = cut(phrase, self._knowledge, self._fixed)
         if chunks.marks:
             coordinations += load_ranker(self._model).coordinations(chunks)
         if not coordinations:
-            return ()
-        parse = Parse(chunks.words[0][0].begin, chunks.words[-1][-1].end, tuple(coordinations))
-        return rebuild(phrase, parse, self._knowledge)
+            return None
+        return Parse(chunks.words[0][0].begin, chunks.words[-1][-1].end, tuple(coordinations))
+
+    def _by_ranker(self, phrase: str) -> tuple[Expansion, ...]:
+        return rebuild(phrase, parse, self._knowledge) if (parse := self.parse(phrase)) else ()

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Span
+from cas_annotators.text.conjunctions import CONJUNCTION, CONJUNCTIONS
 from cas_annotators.text.words import singular
 
 _WORD = re.compile(r"[^\W_]+|[&/]")
 _STOP = re.compile(r"[.;:]\s|\n\s*\n")
-_JOINERS = frozenset({"and", "or", "&", "/"})
-_JOINER = re.compile(r"\b(?:and|or|versus|vs|plus)\b|[&/]", re.IGNORECASE)
+_JOINERS = CONJUNCTIONS | {"/"}
 _WORDS_AROUND = 7
 _DICTIONARY_WORDS_AROUND = 5
 _CHARACTERS_AROUND = 100
@@ -55,7 +55,7 @@ class FixedTerms:
         for begin in begins:
             for end in reversed(ends):
                 # A comma alone is not enough: "back pain, chest wall mass" holds the inverted term "pain, chest".
-                is_candidate = _JOINER.search(text, begin, end) or (begin, end) == (0, len(text))
+                is_candidate = CONJUNCTION.search(text, begin, end) or (begin, end) == (0, len(text))
                 if is_candidate and not _STOP.search(text, begin, end) and self._is_term(text[begin:end]):
                     return begin, end
         return None

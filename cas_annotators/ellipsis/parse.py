@@ -1,6 +1,7 @@
 """The structure of an elliptical expression, and the phrases rebuilt from it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from cas_annotators.note import Span
 
@@ -16,6 +17,16 @@ class Parse:
     begin: int
     end: int
     coordinations: tuple[tuple[Span, ...], ...]
+
+    @property
+    def joins(self) -> list[Span]:
+        """What stands between each two conjuncts."""
+        return [(left[1], right[0]) for conjuncts in self.coordinations for left, right in pairwise(conjuncts)]
+
+    def shifted(self, by: int) -> "Parse":
+        """The same parse in a text that has `by` more characters before it."""
+        moved = (tuple((begin + by, end + by) for begin, end in conjuncts) for conjuncts in self.coordinations)
+        return Parse(self.begin + by, self.end + by, tuple(moved))
 
 
 @dataclass(frozen=True, slots=True)

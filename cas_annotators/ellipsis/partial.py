@@ -10,6 +10,7 @@ from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Kind
+from cas_annotators.text.conjunctions import CONJUNCTION_WORD
 
 _STEM = re.compile(r"(?:\w+-)?\w+[- ]?\Z")
 _LONGEST_STEM = 30
@@ -18,7 +19,7 @@ _MOST_WORDS = 4
 _PREFIX = re.compile(rf"[^\W\d_]{{2,10}}[{HYPHENS}]")
 _HYPHEN_BEFORE_SPACE = re.compile(rf"[{HYPHENS}],?\s")  # only for speed
 _HANGING = re.compile(
-    rf"(?<![\w{HYPHENS}])((?:{_PREFIX.pattern},?\s+){{1,4}})(?:and/or|and|n?or|versus)\s+([^\W\d_]+)(?![\w{HYPHENS}])",
+    rf"(?<![\w{HYPHENS}])((?:{_PREFIX.pattern},?\s+){{1,4}}){CONJUNCTION_WORD}\s+([^\W\d_]+)(?![\w{HYPHENS}])",
     re.IGNORECASE,
 )
 

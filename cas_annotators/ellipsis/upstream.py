@@ -4,21 +4,69 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from cas_annotators.note import Kind, Mention, Span, Status
+from cas_annotators.ellipsis.parse import Expansion, Parse
+from cas_annotators.ellipsis.ranker.counts import forms
+from cas_annotators.note import Kind, Mention, Note, Span, Status
+from cas_annotators.text.conjunctions import CONJUNCTION
 
 _REACH = 200  # characters; a mention that starts further before a span is not about it
 _AFTER_THE_HEAD = re.compile(r"\s(?:of|in|on|to|for|with|without|at|from|over|within|along|during)\b", re.IGNORECASE)
 
 
-class Upstream:
+class UpstreamEvidence:
     """The mentions of a note, sorted by offset."""
 
-    def __init__(self, mentions: Sequence[Mention]) -> None:
-        self._mentions = mentions
-        self._begins = [mention.begin for mention in mentions]
+    def __init__(self, note: Note) -> None:
+        self._text, self._mentions = note.text, note.mentions
+        self._begins = [mention.begin for mention in note.mentions]
 
-    def kind(self, text: str, fragments: Sequence[Span]) -> Kind | None:
+    def coordinated(self) -> list[Span]:
+        """The entities that hold a conjunction, but for those inside another."""
+        found: list[Span] = []
+        spans = {(m.begin, m.end) for m in self._mentions if m.end - m.begin <= _REACH and m.kind is not Kind.PERSON}
+        for begin, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if (not found or end > found[-1][1]) and CONJUNCTION.search(self._text, begin, end):
+                found.append((begin, end))
+        return found
+
+    def marks_whole(self, parse: Parse) -> bool:
+        """Whether one mention holds a conjunction of the expression."""
+        return any(self._holding(parse))
+
+    def names_whole(self, parse: Parse) -> bool:
+        """Whether such a mention has a concept of just its own name, as "spinal and bulbar muscular atrophy" has."""
+        return any(
+            sorted(forms(concept.name)) == sorted(forms(self._text[mention.begin : mention.end]))
+            for mention in self._holding(parse)
+            for concept in mention.concepts
+        )
+
+    def marks_apart(self, parse: Parse, reading: Expansion) -> bool:
+        """Whether the conjunct of `reading` ends in a problem, test or treatment, and so needs no head of another's."""
+        ends = {end for conjuncts in parse.coordinations for _, end in conjuncts[:-1]}
+        return any(
+            mention.end == piece[1] and mention.kind is not Kind.ANATOMY
+            for piece in reading.fragments[:-1]
+            if piece[1] in ends
+            for mention in self._touching(piece)
+        )
+
+    def is_cut_by(self, reading: Expansion) -> bool:
+        """Whether `reading` takes some words of a mention that is no coordination, and leaves others."""
+        return any(
+            (mention.begin < begin or end < mention.end)
+            and not CONJUNCTION.search(self._text, mention.begin, mention.end)
+            and len(forms(self._text[mention.begin : begin] + " " + self._text[end : mention.end])) > 0
+            for begin, end in reading.fragments
+            for mention in self._touching((begin, end))
+        )
+
+    def _holding(self, parse: Parse) -> Iterator[Mention]:
+        return (m for join in parse.joins for m in self._touching(join) if m.begin < join[0] and join[1] < m.end)
+
+    def kind(self, fragments: Sequence[Span]) -> Kind | None:
         """The kind of the widest mention that has the same head word as a reading."""
+        text = self._text
         head = _head(text, fragments)
         alike = (m for m in self._touching(head) if _head(text, [(m.begin, m.end)]) == head)
         on_head = max(alike, key=lambda m: (m.kind != Kind.ANATOMY, m.end - m.begin), default=None)

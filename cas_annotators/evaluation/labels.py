@@ -1,4 +1,4 @@
-"""Read texts whose ellipses are labelled: JSON Lines with `text`, `ellipses` and, optionally, `unclear` and `note`."""
+"""Read texts whose ellipses are labelled: JSON Lines, as docs/running-text.md describes them."""
 
 import json
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from cas_annotators.errors import InputError
-from cas_annotators.note import Span
+from cas_annotators.note import Kind, Mention, Note, Span
 from cas_annotators.training.corpus import read_lines
+
+_KINDS = {"problem": Kind.DISORDER, **{kind.value: kind for kind in Kind}}
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class LabelledText:
     text: str
     expressions: tuple[Expression, ...]
     unclear: tuple[Span, ...]
+    mentions: tuple[Mention, ...] = ()  # the upstream tool's
+
+    def as_note(self) -> Note:
+        """What the resolver is given."""
+        return Note(text=self.text, mentions=self.mentions)
 
 
 def read_labelled(path: Path) -> list[LabelledText]:
@@ -58,7 +65,9 @@ def _parse(record: dict[str, Any], number: int) -> LabelledText:
             raise InputError('"readings" is not a list of strings')
         expressions.append(Expression(_span(ellipsis["begin"], ellipsis["end"], text), tuple(readings)))
     unclear = tuple(_span(begin, end, text) for begin, end in record.get("unclear", ()))
-    return LabelledText(str(record.get("note", record.get("id", number))), text, tuple(expressions), unclear)
+    marked = sorted((_span(begin, end, text), kind) for begin, end, kind in record.get("upstream", ()))
+    mentions = tuple(Mention(begin=begin, end=end, kind=_KINDS.get(kind, Kind.OTHER)) for (begin, end), kind in marked)
+    return LabelledText(str(record.get("note", record.get("id", number))), text, tuple(expressions), unclear, mentions)
 
 
 def _span(begin: int, end: int, text: str) -> Span:

@@ -1,6 +1,7 @@
 from unicodedata import normalize
 
 import pytest
+from cas_annotators.ellipsis.tagger.repair import Repairer
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
@@ -9,7 +10,6 @@ from cas_annotators.cli import app
 from cas_annotators.ellipsis.parse import Parse
 from cas_annotators.ellipsis.rebuild import MOST_READINGS, rebuild
 from cas_annotators.ellipsis.resolver import LEAST_CONFIDENCE, EllipsisResolver
-from cas_annotators.ellipsis.tagger.repair import Repairer
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Kind, Mention, Note, Status

@@ -14,7 +14,6 @@ _POSSIBLE = 0.03  # a token less likely than this to be in an expression separat
 _WORTH_DECODING = 0.2
 _FLOOR = 1e-4
 _PAST_THE_END = [1.0, 0, 0, 0, 0, 0]
-_OPTIONAL_IN = 0.6  # under 1, so that a word which may be left out is left out: that cannot be wrong
 
 # Each state of the grammar: its tag, and the states that may come before it. An expression is shared words, then
 # two or more conjuncts, then shared words or another coordination.
@@ -41,8 +40,6 @@ class Candidate:
     begin: int
     end: int
     coordinations: tuple[tuple[Range, ...], ...]
-    exists: float  # the probability that there is an ellipsis here at all
-    fits: dict[int, float]  # given that, the probability that each token, and each neighbour, has its right part
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,16 +60,21 @@ def decode(probabilities: NDArray[np.float32], allowed: Callable[[int], Allowed]
         run = list(group)
         if possible and (exists := max(rows[i][Tag.JOIN] for i in run)) >= _WORTH_DECODING:
             roles = [allowed(i) for i in run]
-            fits = {i: _fits(rows[i], exists, role.join) for i, role in zip(run, roles, strict=True)}
-            yield from _candidates(dict(zip(run, _best_path(list(fits.values()), roles), strict=True)), fits, rows)
+            fits = [_fits(rows[i], exists, role.join) for i, role in zip(run, roles, strict=True)]
+            yield from _candidates(dict(zip(run, _best_path(fits, roles), strict=True)))
+
+
+def fit_of(row: list[float], exists: float, tag: Tag) -> float:
+    """How likely `tag` is to be right for a token, given the probability that there is an ellipsis at all."""
+    return _fits(row, exists, may_join=True)[tag]
 
 
 def _fits(row: list[float], exists: float, may_join: bool) -> list[float]:
     """How likely each tag is to be right, supposing that there is an ellipsis. An optional word is right either way."""
     outside, optional, shared, first, inside, join = row
     outside = max(outside - (1 - exists), 0.05 * outside)
-    total = outside + optional + shared + first + inside + join
-    fits = (outside + optional, 0, shared + _OPTIONAL_IN * optional, first, inside)
+    total = max(outside + optional + shared + first + inside + join, _FLOOR)
+    fits = (outside + optional, 0, shared + optional, first, inside)
     return [max(fit / total, _FLOOR) for fit in fits] + [max(join / total, _FLOOR) * may_join]
 
 
@@ -96,7 +98,7 @@ def _best_path(fits: list[list[float]], roles: list[Allowed]) -> list[int]:
     return path[:0:-1]
 
 
-def _candidates(states: dict[int, int], fits: dict[int, list[float]], rows: list[list[float]]) -> Iterator[Candidate]:
+def _candidates(states: dict[int, int]) -> Iterator[Candidate]:
     for outside, group in groupby(states, lambda i: states[i] == _OUT):
         if outside:
             continue
@@ -109,7 +111,4 @@ def _candidates(states: dict[int, int], fits: dict[int, list[float]], rows: list
                 coordinations[-1].append((i, i + 1))
             elif states[i] in (_IN_FIRST, _IN_NEXT):
                 coordinations[-1][-1] = (coordinations[-1][-1][0], i + 1)
-        near = [i for i in range(run[0] - 1, run[-1] + 2) if i in states]
-        chosen = {i: fits[i][_GRAMMAR[states[i]][0]] for i in near}
-        exists = max(rows[i][Tag.JOIN] for i in run if states[i] == _JOIN)
-        yield Candidate(run[0], run[-1] + 1, tuple(map(tuple, coordinations)), exists, chosen)
+        yield Candidate(run[0], run[-1] + 1, tuple(map(tuple, coordinations)))

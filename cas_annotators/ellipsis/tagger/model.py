@@ -2,19 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from cas_annotators.ellipsis.evidence import Evidence
 from cas_annotators.ellipsis.tagger.tokens import FEATURES, FIRST_WORD, features
 from cas_annotators.errors import InputError
 
 FILE = "tagger.onnx"
-FORMAT = "1"
+FORMAT = "2"
 
+_FORMAT_1_IN_WORD = 2.2
 _TOGETHER = 3  # sentences a call: more would spend on padding what they save on calls
 
 
@@ -31,12 +33,15 @@ class Tagger:
         except Exception:  # onnxruntime's errors have no base class of their own
             raise InputError(f"{path}: not a tagger written by `train tagger`") from None
         stored = self._session.get_modelmeta().custom_metadata_map
-        if stored.get("format") != FORMAT:
-            raise InputError(f"{path}: not in format {FORMAT}, the tagger format that this release reads")
+        if stored.get("format") not in ("1", FORMAT):
+            raise InputError(f"{path}: not in format 1 or {FORMAT}, the tagger formats that this release reads")
         self.words: list[str] = stored["words"].split("\n")
-        self.calibration: list[float] = json.loads(stored["calibration"])
+        weights, is_cased = json.loads(stored["calibration"]), stored["format"] == "1"
+        if is_cased:  # format 1 has weights for the first fields of the evidence alone
+            weights = dict(zip(Evidence._fields, weights, strict=False), in_word=_FORMAT_1_IN_WORD)
+        self.calibration: dict[str, float] = weights
         vocabulary = {word: row for row, word in enumerate(self.words, FIRST_WORD)}
-        self._features = lru_cache(50_000)(partial(features, vocabulary=vocabulary))
+        self._features = lru_cache(50_000)(lambda token: features(token if is_cased else token.lower(), vocabulary))
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
         """For each sentence of tokens, a row of probabilities a token."""

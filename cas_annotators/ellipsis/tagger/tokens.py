@@ -13,9 +13,6 @@ from cas_annotators.note import Span
 
 # A word with its combining accents, or a mark, and the white space before it. Use it on text that does not end in any.
 TOKEN = re.compile(r"\s*(?:[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|\S)")
-CONJUNCTION = re.compile(
-    r"\b(?:and|n?or|versus|vs|as\s+well\s+as|but\s+not)\b|&|(?<=[^\W\d_]{2})/(?=[^\W\d_]{2})", re.IGNORECASE
-)
 
 # Rows of the embedding table: padding, the unknown word, shapes, hashed affixes, then the vocabulary.
 PADDING, UNKNOWN, _FIRST_SHAPE, _FIRST_AFFIX, FIRST_WORD = 0, 1, 2, 16, 8192

@@ -1,6 +1,5 @@
 """Sentences as arrays of token numbers, small enough to hold millions and quick to batch."""
 
-from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -30,14 +29,24 @@ class Corpus:
 
     def add(self, sentences: Iterable[str]) -> np.ndarray:
         """Append `sentences`, but for the overlong ones, and return their indexes."""
-        numbers, tokens, lengths = self.numbers, array("q"), []
-        for sentence in sentences:
-            found = TOKEN.findall(sentence.strip())
-            if 0 < len(found) <= LONGEST:
-                tokens.extend([numbers.setdefault(token, len(numbers)) for token in found])
-                lengths.append(len(found))
-        self._spellings = list(numbers)
-        return self.extend(torch.from_numpy(np.array(tokens)), np.array(lengths))
+        lengths = []
+
+        def tokens() -> Iterator[str]:
+            for sentence in sentences:
+                if 0 < len(found := TOKEN.findall(sentence.strip())) <= LONGEST:
+                    lengths.append(len(found))
+                    yield from found
+
+        return self.extend(self._numbered(tokens()), np.array(lengths))
+
+    def add_tokens(self, tokens: Iterable[str], lengths: np.ndarray) -> np.ndarray:
+        """Append sentences that are already cut into tokens, and return their indexes."""
+        return self.extend(self._numbered(tokens), lengths)
+
+    def _numbered(self, tokens: Iterable[str]) -> torch.Tensor:
+        numbers = np.fromiter((self.numbers.setdefault(token, len(self.numbers)) for token in tokens), np.int64)
+        self._spellings = list(self.numbers)
+        return torch.from_numpy(numbers)
 
     def extend(self, tokens: torch.Tensor, lengths: np.ndarray) -> np.ndarray:
         """Append sentences of known token numbers, and return their indexes."""
@@ -56,6 +65,10 @@ class Corpus:
         lengths = self.lengths(sentences)
         shifts = self.starts[sentences] - (lengths.cumsum() - lengths)
         return torch.from_numpy(np.arange(lengths.sum()) + shifts.repeat(lengths))
+
+    def counts(self, sentences: np.ndarray) -> torch.Tensor:
+        """How often each token number occurs in `sentences`."""
+        return self.tokens[self.places(sentences)].bincount(minlength=len(self.numbers))
 
     def sums(self, values: torch.Tensor, sentences: np.ndarray) -> np.ndarray:
         """For each of `sentences`, the sum of its tokens' `values`."""
@@ -86,6 +99,10 @@ class Corpus:
     def tokens_of(self, batch: Batch) -> torch.Tensor:
         """The token numbers of `batch`."""
         return self.tokens[batch.places] * batch.real
+
+    def spellings(self, places: torch.Tensor) -> list[str]:
+        """The tokens at `places`."""
+        return [self._spellings[number] for number in self.tokens[places].tolist()]
 
     def spelled(self, batch: Batch) -> list[list[str]]:
         """The tokens of each sentence of `batch`."""

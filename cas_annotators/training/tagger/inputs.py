@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 
 from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, PADDING, UNKNOWN, features, word_of
 from cas_annotators.training.tagger.corpus import Batch, Corpus
 
-_WORDS = 50_000
-_RECASED = 0.04  # the share of sentences shown in capitals, and again in lower case
+_WORDS = 60_000
 
 
-def choose_words(corpus: Corpus) -> list[str]:
-    """The commonest words that occur more than once."""
+def choose_words(corpus: Corpus, sentences: np.ndarray) -> list[str]:
+    """The commonest words that occur more than once in `sentences`."""
     counts: Counter[str] = Counter()
-    for token, count in zip(corpus.numbers, corpus.tokens.bincount(minlength=1).tolist(), strict=True):
+    for token, count in zip(corpus.numbers, corpus.counts(sentences).tolist(), strict=True):
         counts[word_of(token)] += count
     return [word for word, count in counts.most_common(_WORDS) if count > 1]
 
@@ -26,22 +26,20 @@ class Inputs:
     def __init__(self, corpus: Corpus, words: Sequence[str]) -> None:
         self.corpus = corpus
         vocabulary = {word: row for row, word in enumerate(words, FIRST_WORD)}
-        cases = (str, str.upper, str.lower)
-        self._rows = torch.tensor([[features(case(token), vocabulary) for token in corpus.numbers] for case in cases])
-        self._rows[:, 0] = PADDING
+        self._rows = torch.tensor([features(token.lower(), vocabulary) for token in corpus.numbers])
+        self._rows[0] = PADDING
 
     def meanings(self, table: torch.Tensor) -> torch.Tensor:
         """For each token number, its vector under the embeddings `table`."""
-        return table[self._rows[0]].sum(1)
+        return table[self._rows].sum(1)
 
     def words(self, batch: Batch) -> torch.Tensor:
         """The row of each token's word."""
-        return self._rows[0, self.corpus.tokens_of(batch), 0]
+        return self._rows[self.corpus.tokens_of(batch), 0]
 
     def noisy(self, batch: Batch, hidden: float) -> torch.Tensor:
         """Each token's rows. The share `hidden` of the words show as unknown, so that the affixes learn to stand in."""
         tokens = self.corpus.tokens_of(batch)
-        draw = torch.rand(len(tokens), 1)
-        rows = self._rows[(draw < _RECASED).long() + (draw < 2 * _RECASED).long(), tokens]
+        rows = self._rows[tokens]
         rows[..., 0].masked_fill_((torch.rand(tokens.shape) < hidden) & batch.real, UNKNOWN)
         return rows

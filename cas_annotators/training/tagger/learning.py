@@ -10,7 +10,7 @@ from torch import nn
 from cas_annotators.ellipsis.tagger.tokens import Tag
 from cas_annotators.training.tagger.corpus import Batch
 from cas_annotators.training.tagger.inputs import Inputs
-from cas_annotators.training.tagger.loop import descend, low_precision
+from cas_annotators.training.tagger.loop import low_precision, train
 from cas_annotators.training.tagger.network import Network
 from cas_annotators.training.tagger.targets import Target
 
@@ -28,7 +28,7 @@ class Course:
 
 def answers_of(labelled: Sequence[Target]) -> torch.Tensor:
     """A row for each token, with the token's weight in the column of its tag."""
-    tags = torch.tensor([int(tag) for target in labelled for tag in target.tags])
+    tags = torch.tensor([int(tag) for target in labelled for tag in target.tags], dtype=torch.long)
     weights = torch.tensor([weight for target in labelled for weight in target.weights])
     return nn.functional.one_hot(tags, len(Tag)) * weights[:, None]
 
@@ -55,4 +55,4 @@ def learn(
     network.dropout.p = network.lstm.dropout = course.dropout
     corpus = inputs.corpus
     plan = corpus.plan(sentences, course.batch, random, course.epochs)
-    descend("Learning the labels", network, loss_against(answers, scores), corpus, plan, course.rate)
+    train("Learning the labels", network, loss_against(answers, scores), corpus, plan, course.rate)

@@ -12,7 +12,7 @@ from cas_annotators.training.tagger.corpus import Batch, Corpus
 _WARM_UP = 0.06
 
 
-def descend(
+def train(
     name: str,
     model: torch.nn.Module,
     loss: Callable[[Batch], torch.Tensor],

@@ -9,7 +9,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
-from cas_annotators.ellipsis.tagger.tokens import FEATURES, FIRST_WORD, Tag
+from cas_annotators.ellipsis.tagger.tokens import FEATURES, FIRST_WORD, UNKNOWN, Tag
 
 _ONNX_GATES, _TORCH_GATES = [0, 3, 1, 2], [0, 2, 3, 1]  # torch orders an LSTM's gates i, f, c, o; ONNX i, o, f, c
 DIRECTIONS = ("", "_reverse")
@@ -26,6 +26,11 @@ class Network(nn.Module):
         self.dropout = nn.Dropout(0)
         self.output = nn.Linear(2 * hidden, len(Tag))
         nn.init.normal_(self.table.weight, std=0.05)
+
+    def add_words(self, count: int) -> None:
+        """Make room for more words, which start as the unknown word."""
+        weights = self.table.weight.detach()
+        self.table = nn.Embedding.from_pretrained(torch.cat([weights, weights[[UNKNOWN] * count]]), freeze=False)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         """Tag scores for `rows`, of shape (sentence, token, feature)."""

@@ -13,7 +13,7 @@ _NEIGHBOURS, _KEPT_WORDS, _SWAPPED = 20, 80, 0.35
 def most_like(corpus: Corpus, sentences: np.ndarray, model: np.ndarray, count: int) -> np.ndarray:
     """The `count` short ones of `sentences` whose words are most typical of the sentences `model`."""
     short = sentences[corpus.lengths(sentences) <= _LONGEST]
-    odds = ((_counts(corpus, model) + 0.2) / (_counts(corpus, sentences) + 5)).log().clamp(-4, 0)
+    odds = ((corpus.counts(model) + 0.2) / (corpus.counts(sentences) + 5)).log().clamp(-4, 0)
     means = corpus.sums(odds[corpus.tokens], short) / corpus.lengths(short)
     return short[np.argsort(-means, kind="stable")[:count]]
 
@@ -24,7 +24,7 @@ def add_variants(corpus: Corpus, sentences: np.ndarray, model: np.ndarray, meani
     `meanings` has a vector for each token number. The commonest words stay, since they carry the syntax.
     """
     short = sentences[corpus.lengths(sentences) <= _LONGEST]
-    counts = _counts(corpus, model)
+    counts = corpus.counts(model)
     movable = torch.tensor([token[:1] == " " and token[1:].isalpha() for token in corpus.numbers])
     movable[counts.topk(min(_KEPT_WORDS, len(counts))).indices] = False
     pool = (movable & (counts > 2)).nonzero()[:, 0]
@@ -36,7 +36,3 @@ def add_variants(corpus: Corpus, sentences: np.ndarray, model: np.ndarray, meani
         swapped = movable[tokens] & (torch.rand(len(tokens)) < _SWAPPED)
         tokens[swapped] = neighbours[tokens[swapped], torch.randint_like(tokens[swapped], _NEIGHBOURS)]
     return corpus.extend(tokens, corpus.lengths(short))
-
-
-def _counts(corpus: Corpus, sentences: np.ndarray) -> torch.Tensor:
-    return corpus.tokens[corpus.places(sentences)].bincount(minlength=len(corpus.numbers))

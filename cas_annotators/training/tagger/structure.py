@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 
 from cas_annotators.ellipsis.tagger.tokens import TOKEN, Tag
+from cas_annotators.text.conjunctions import SEPARATOR
 
 Words = tuple[str, ...]
 Coordination = tuple[tuple[int, int], ...]  # the word ranges of its conjuncts
@@ -12,8 +13,8 @@ Coordination = tuple[tuple[int, int], ...]  # the word ranges of its conjuncts
 _DETERMINERS = frozenset(
     ["a", "an", "the", "his", "her", "their", "its", "your", "my", "any", "some", "both", "either"]
 )
-_JOIN = re.compile(r"(?:(?<= )(?:[,;/&]|and|n?or|versus|vs \.|vs|as well as|but not|plus) )+")
-_HANGING = re.compile(r"\b([^\W\d_]+)-(?=,| (?:and|n?or)\b)")
+_JOIN = re.compile(rf"(?:(?<= )(?:vs \.|\+|{SEPARATOR.pattern}) )+")
+_HANGING = re.compile(rf"\b([^\W\d_]+)-(?= ?(?:{SEPARATOR.pattern}))", re.IGNORECASE)
 _LONGEST = 60
 _MOST_JOINS_IN_TWO_COORDINATIONS = 6
 
@@ -35,7 +36,7 @@ def tag_expression(tokens: Sequence[str], readings: Sequence[str]) -> list[Tag] 
 def _unjoined(reading: str, expression: str) -> str:
     """`reading` with a hanging prefix as the text has it: in "hypo- or hyperglycemia", tags see two whole conjuncts."""
     for prefix in _HANGING.findall(expression):
-        reading = re.sub(rf"\b{prefix}(?=[a-z]{{3}})\w+", f"{prefix}-", reading, count=1)
+        reading = re.sub(rf"\b{prefix}(?=[A-Za-z]{{3}})\w+", f"{prefix}-", reading, count=1)
     return reading
 
 

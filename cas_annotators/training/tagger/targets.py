@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from cas_annotators.ellipsis.tagger.tokens import CONJUNCTION, TOKEN, Tag, spans
+from cas_annotators.ellipsis.tagger.tokens import TOKEN, Tag, spans
 from cas_annotators.evaluation.labels import LabelledText
+from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Span
-from cas_annotators.text.sentences import sentences
+from cas_annotators.text import analyse
+from cas_annotators.text.conjunctions import CONJUNCTION
 from cas_annotators.training.tagger.structure import tag_expression
 
 _UNCLEAR = 0.2  # where a careful reader could go either way, lean towards rebuilding nothing
-_RARE_JOINS = (" as well as", " but not", " nor", " versus", " vs", " and/or", " &", "/")
+_RARE_JOINS = (" as well as", " but not", " nor", " versus", " vs", " and/or", " &", "/", " +", " /")
 _REJOINED = 0.15
 
 
@@ -27,7 +29,7 @@ class Target:
 def targets(texts: Iterable[LabelledText]) -> Iterator[Target]:
     """The sentences of `texts` that hold a conjunction."""
     for labelled in texts:
-        for begin, end in sentences(labelled.text):
+        for begin, end in analyse(labelled.text, Knowledge()).sentences:
             if CONJUNCTION.search(labelled.text, begin, end):
                 yield _target(labelled, begin, end)
 

@@ -14,14 +14,14 @@ from cas_annotators.ellipsis.tagger.tokens import Tag
 from cas_annotators.errors import InputError
 from cas_annotators.training.tagger.corpus import Batch, Corpus
 from cas_annotators.training.tagger.learning import loss_against
-from cas_annotators.training.tagger.loop import descend, low_precision, shown
+from cas_annotators.training.tagger.loop import low_precision, shown, train
 
 _FROZEN_LAYERS = 3
 _PIECES, _MOST_PIECES = 5, 510  # word pieces kept of a token, and of a sentence
 _LONGEST_ACRONYM = 4
 _HEAD_GAIN = 12  # under Adam, this gives the new last layer that many times the learning rate
-_EPOCHS, _RATE = 3, 8e-5
-_LEARNING_BATCH, _LABELLING_BATCH = 480, 1_200  # tokens
+_EPOCHS, _RATE = 2, 8e-5
+_LEARNING_BATCH, _LABELLING_BATCH = 800, 1_500  # tokens
 
 
 class Teacher(nn.Module):
@@ -58,7 +58,7 @@ class Teacher(nn.Module):
         for plain in np.array_split(random.permutation(sentences[~elliptical]), _EPOCHS):
             plan += corpus.plan(np.concatenate([sentences[elliptical], plain]), _LEARNING_BATCH, random, 1)
         loss = loss_against(answers, partial(self.forward, corpus))
-        descend("Training the teacher", self, loss, corpus, plan, _RATE)
+        train("Training the teacher", self, loss, corpus, plan, _RATE)
 
     @torch.no_grad()
     def label(self, corpus: Corpus, sentences: np.ndarray, random: np.random.Generator) -> torch.Tensor:

@@ -1,19 +1,21 @@
-"""Mend or refuse the tagger's parses where they break a rule that always holds."""
+"""Mend or refuse parses where they break a rule that always holds."""
 
 import re
 from dataclasses import replace
 from itertools import pairwise
 
-from cas_annotators.ellipsis.fixed import FixedTerms
-from cas_annotators.ellipsis.parse import Parse
+from cas_annotators.ellipsis.parse import Expansion, Parse
 from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Span
+from cas_annotators.text.conjunctions import SEPARATOR
+from cas_annotators.text.words import WORD
 
-_WORD = re.compile(r"[^\W_]+")
-_JOIN = re.compile(r"[,;/&]|\b(?:and|n?or|versus|vs|plus|as\s+well\s+as|but\s+not)\b", re.IGNORECASE)
+_COMMA = re.compile(r"[\s,;]+")
 _TWO_WORDS_BEFORE = re.compile(r"\b(\w+)\s+(\w+)\s+(?:(?:the|his|her|their)\s+)?\Z", re.IGNORECASE)
 _LOOK_BACK = 40
+# No preposition follows one of these, as one does "due" or "from".
+_SIMPLE_PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "with", "without"})
 
 
 class Repairer:
@@ -22,16 +24,17 @@ class Repairer:
     def __init__(self, knowledge: Knowledge) -> None:
         self._sides, self._inseparable = knowledge.words("sides"), knowledge.words("inseparable")
         self._classes = vocabulary(knowledge).function_class
-        self._fixed = FixedTerms(knowledge)
 
     def repair(self, text: str, parse: Parse) -> Parse | None:
         """`parse` with no reading of two sides or two prepositions in a row, or None if it is no ellipsis."""
         for conjuncts in parse.coordinations:
-            joined = all(_JOIN.search(text, left[1], right[0]) for left, right in pairwise(conjuncts))
-            if not joined or self._fixed.splits(text, conjuncts):
+            joined = all(SEPARATOR.search(text, left[1], right[0]) for left, right in pairwise(conjuncts))
+            if not joined:
                 return None
+        if all(_COMMA.fullmatch(text, *join) for join in parse.joins):  # "a firm, mobile mass" is one mass
+            return None
         first = parse.coordinations[0]
-        shared = [word for word in _WORD.finditer(text, parse.begin, first[0][0]) if not self._is(word, "determiner")]
+        shared = [word for word in WORD.finditer(text, parse.begin, first[0][0]) if not self._is(word, "determiner")]
         if shared and shared[-1][0].lower() == "between":
             return None
         before = _TWO_WORDS_BEFORE.search(text, max(0, parse.begin - _LOOK_BACK), parse.begin)
@@ -39,15 +42,25 @@ class Repairer:
             parse = replace(parse, begin=before.start())
         for word in reversed(shared):
             if self._is(word, "preposition"):
-                own = [self._is(_WORD.match(text, begin), "preposition") for begin, _ in first]
+                own = [self._is(WORD.match(text, begin), "preposition") for begin, _ in first]
                 return _confine(parse, word.start(), own) if word is shared[-1] else parse
             if word[0].lower() in self._sides:
                 return _confine(parse, word.start(), [self.has_side(text, conjunct) for conjunct in first])
         return parse
 
+    def is_grammatical(self, reading: Expansion) -> bool:
+        """False where a wrong edge shows: a word twice in a row, "MRA of with contrast", a closing preposition."""
+        words = reading.text.lower().split()
+        marked = [self._classes.get(word) == "preposition" for word in words]
+        return not marked[-1] and not any(
+            (words[i] == words[i + 1] and words[i].isalpha())
+            or (marked[i] and marked[i + 1] and words[i] in _SIMPLE_PREPOSITIONS)
+            for i in range(len(words) - 1)
+        )
+
     def has_side(self, text: str, span: Span) -> bool:
         """Whether this stretch of `text` names a side."""
-        return not self._sides.isdisjoint(_WORD.findall(text[span[0] : span[1]].lower()))
+        return not self._sides.isdisjoint(WORD.findall(text[span[0] : span[1]].lower()))
 
     def _is(self, word: re.Match[str] | None, kind: str) -> bool:
         return word is not None and self._classes.get(word[0].lower()) == kind
