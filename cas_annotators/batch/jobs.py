@@ -7,8 +7,6 @@ from typing import Literal, NamedTuple
 
 Status = Literal["enriched", "unchanged", "passed over", "failed"]
 
-TIMEOUT = 60  # seconds for one file; the largest that we accept takes a few
-
 
 class Receipt(NamedTuple):
     """Shows later whether an output is still what its input would give. It holds no note text."""
@@ -54,6 +52,10 @@ class Outcome:
     unmapped: int = 0
     chains: int = 0
     foreign: bool = False
+
+
+class StoppedError(OSError):
+    """The run cannot go on, as when the disk is full. What it finished is kept for the next."""
 
 
 def stamp(path: str | Path) -> str:

@@ -12,7 +12,7 @@ from cas_annotators.files.walk import OWN_PREFIX
 NAME = f"{OWN_PREFIX}report.jsonl"
 
 
-class Report:
+class OutcomeLog:
     """Grows as the run goes, by whole lines. It names files, so only its owner may read it."""
 
     def __init__(self, folder: Path) -> None:

@@ -8,25 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from cas_annotators.batch import ledger
-from cas_annotators.batch.jobs import TIMEOUT, Answer, Job, Outcome, Receipt, stamp
+from cas_annotators.batch.jobs import Answer, Job, Outcome, Receipt, StoppedError, stamp
 from cas_annotators.batch.planning import Planner, check_folders
-from cas_annotators.batch.pool import Lost, Pool, usable_cores
 from cas_annotators.batch.recipe import fingerprint, to_json
-from cas_annotators.batch.report import Report
+from cas_annotators.batch.report import OutcomeLog
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import access_of, make_folder
 from cas_annotators.files.walk import Found, walk
 from cas_annotators.files.whole import draft_of
 from cas_annotators.settings import Settings
+from cas_annotators.workers.pool import TIMEOUT, Lost, Pool, usable_cores
 
 StrPath = str | os.PathLike[str]
 _Task = tuple[Found, Job | Answer]
 
 _MOST_AHEAD = 10_000  # outcomes kept waiting for a slow file before them
-
-
-class StoppedError(OSError):
-    """The run cannot go on, as when the disk is full. What it finished is kept for the next."""
 
 
 def enrich_all(
@@ -53,7 +49,7 @@ def enrich_all(
         make_folder(folder, access_of(sources[0] if sources[0].is_dir() else sources[0].parent))
         with ExitStack() as stack:
             book = stack.enter_context(closing(ledger.Ledger(folder)))
-            report = stack.enter_context(closing(Report(folder)))
+            report = stack.enter_context(closing(OutcomeLog(folder)))
             outcomes = _outcomes(walk(sources, folder), Planner(sources, folder, book, recipe), pool, book, folder)
             for outcome in stack.enter_context(closing(outcomes)):
                 report.add(outcome)

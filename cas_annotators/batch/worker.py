@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cas_annotators.batch.failures import explain
 from cas_annotators.batch.jobs import Answer, Job, Receipt, stamp
-from cas_annotators.batch.pool import serve
 from cas_annotators.batch.recipe import from_json
 from cas_annotators.files.access import Access, access_of, make_folder
 from cas_annotators.files.whole import OtherXmlError, pack, read_xmi, write_whole
+from cas_annotators.workers.failures import explain
+from cas_annotators.workers.pool import serve
 
 if TYPE_CHECKING:
     from cas_annotators.pipeline import Pipeline

@@ -1,5 +1,7 @@
 """The `cas-annotators` command. Each command has its module, which imports its heavy parts only when it runs."""
 
+import sys
+
 import typer
 
 from cas_annotators.cli.enrich import enrich
@@ -8,6 +10,7 @@ from cas_annotators.cli.export import export
 from cas_annotators.cli.i2b2 import evaluate_chains, i2b2, train_hypernyms
 from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
 from cas_annotators.cli.tagger import evaluate_notes, train_tagger
+from cas_annotators.cli.terminal import guard_streams, report_fault, tell, unwind_on_signals
 from cas_annotators.errors import InputError
 
 # Rich tracebacks would print local variables, and with them note text. Rich help would take three times as long.
@@ -36,8 +39,16 @@ def _describe() -> None:
 
 def main() -> None:
     """Run the command line."""
+    guard_streams()
+    unwind_on_signals()
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
     except InputError as error:
-        typer.echo(f"error: {error}", err=True)
+        tell(f"error: {error}")
         raise SystemExit(2) from None
+    except OSError as error:
+        report_fault(error)
+        raise SystemExit(1) from None

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from cas_annotators.batch.jobs import TIMEOUT
 from cas_annotators.errors import InputError
 from cas_annotators.settings import Settings
+from cas_annotators.workers.pool import TIMEOUT
 
 _INTERRUPTED = 130
 
@@ -61,7 +61,8 @@ def enrich(
 
 
 def _run(inputs: list[Path], output: Path, settings: Settings, jobs: int | None, timeout: int) -> int:
-    from cas_annotators.batch.run import StoppedError, enrich_all
+    from cas_annotators.batch.jobs import StoppedError
+    from cas_annotators.batch.run import enrich_all
     from cas_annotators.cli.summary import Summary, progress
 
     summary, ending, status = Summary(), [], 0

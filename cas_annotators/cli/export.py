@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cas_annotators.cli.terminal import tell
 from cas_annotators.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,9 +60,9 @@ def export(
         raise InputError("--note-ids, --first-id and --nlp-date are used only with --format omop")
     if superseded and format not in (Format.JSONL, Format.CSV):
         raise InputError("--superseded is used only with --format jsonl or csv")
-    from cas_annotators.batch.pool import usable_cores
     from cas_annotators.export.reading import Options
     from cas_annotators.export.run import Request
+    from cas_annotators.workers.pool import usable_cores
 
     is_one_file = len(inputs) == 1 and not inputs[0].is_dir()
     request = Request(
@@ -77,7 +78,7 @@ def export(
     counts = _run(request)
     if not counts["files"] and not counts["failures"]:
         raise InputError("found no XMI files; export reads the .xmi, .xml and .xmi.gz files that enrich writes")
-    typer.echo(_summary(request, counts), err=True)
+    tell(*_summary(request, counts))
     raise typer.Exit(int(counts["failures"] > 0))
 
 
@@ -100,16 +101,13 @@ def _run(request: "Request") -> Counter[str]:
                 counts["failures" if found.problem else "others" if found.passed_over else "files"] += 1
                 counts["rows"] += rows
                 show(Outcome(found.path, "failed" if found.problem else "unchanged", found.problem))
-    except BrokenPipeError:
-        raise
-    except (OSError, sqlite3.OperationalError) as error:
-        cause = f"the output ({error.strerror})" if isinstance(error, OSError) else f"a temporary file ({error})"
-        typer.echo(f"error: cannot write {cause}", err=True)
+    except sqlite3.OperationalError as error:
+        tell(f"error: cannot write a temporary file ({error})")
         raise typer.Exit(1) from None
     return counts
 
 
-def _summary(request: "Request", counts: Counter[str]) -> str:
+def _summary(request: "Request", counts: Counter[str]) -> list[str]:
     from cas_annotators.cli.summary import many
 
     lines = [f"{many(counts['files'], 'file')}, {many(counts['rows'], 'row')}, {many(counts['failures'], 'failure')}"]
@@ -121,4 +119,4 @@ def _summary(request: "Request", counts: Counter[str]) -> str:
         lines.append(f"To add to these rows, export with --first-id {request.first_id + counts['rows']}.")
     elif request.format == Format.HTML and request.output:
         lines.append(f"Open {request.output / 'index.html'} in a browser.")
-    return "\n".join(lines)
+    return lines

@@ -1,5 +1,6 @@
 """What a command that works through files shows while it runs, and when it ends."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from cas_annotators.batch import report
 from cas_annotators.batch.jobs import Outcome
+from cas_annotators.cli.terminal import printable
 from cas_annotators.files.walk import walk
 from cas_annotators.settings import Settings
 
@@ -54,7 +56,7 @@ def progress(
     inputs: Sequence[Path], output: Path | None, doing: str = "Enriching"
 ) -> Iterator[Callable[[Outcome], None]]:
     """A function that shows an outcome: a failure as a line, and on a terminal each as a step of a bar."""
-    console = Console(stderr=True)
+    console = Console(file=sys.__stderr__ if sys.stderr.isatty() else sys.stderr)  # the bar is drawn with escapes
     columns = (doing, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
     bar = Progress(*columns, console=console, refresh_per_second=4, transient=True)
     task = bar.add_task("", total=None)
@@ -62,7 +64,7 @@ def progress(
     def show(outcome: Outcome) -> None:
         bar.advance(task)
         if outcome.status == "failed":
-            console.out(_printable(f"{outcome.source}: {outcome.reason}"), highlight=False)
+            console.out(printable(f"{outcome.source}: {outcome.reason}"), highlight=False)
 
     def count() -> None:
         bar.update(task, total=sum(1 for _ in walk(inputs, output)))
@@ -86,8 +88,3 @@ def _advice(settings: Settings) -> str:
 def many(number: int, noun: str) -> str:
     """A count with its noun, as in "1 file" and "2,000 files"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _printable(line: str) -> str:
-    """A file's name may hold line ends, terminal escapes, or bytes that are not text."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)

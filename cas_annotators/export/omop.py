@@ -6,10 +6,10 @@ from importlib.metadata import version
 
 from cas_annotators.errors import InputError
 from cas_annotators.export.note_ids import NoteIds
-from cas_annotators.export.output import Names
 from cas_annotators.export.reading import Document
 from cas_annotators.export.rows import Row
 from cas_annotators.export.tables import csv_lines, inert
+from cas_annotators.files.walk import Names
 from cas_annotators.note import Kind
 
 _COLUMNS = (

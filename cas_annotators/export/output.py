@@ -2,17 +2,16 @@
 
 import errno
 import re
-import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, count
-from os import fsencode
 from pathlib import Path
 
 from cas_annotators.errors import InputError
 from cas_annotators.export.reading import Document
 from cas_annotators.files.access import Access, access_of, make_folder
+from cas_annotators.files.walk import Names
 from cas_annotators.files.whole import write_whole
 
 OPEN = Access(0o777)
@@ -31,21 +30,6 @@ class Writer(ABC):
     @abstractmethod
     def finish(self) -> None:
         """Write what follows the last document."""
-
-
-class Names:
-    """A set of names that is kept in a temporary file, so that a million cost no more memory than ten."""
-
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE names (name BLOB PRIMARY KEY) WITHOUT ROWID")
-
-    def claim(self, name: str) -> bool:
-        """Add a name, and tell whether it is new."""
-        return self._database.execute("INSERT OR IGNORE INTO names VALUES (?)", (fsencode(name),)).rowcount == 1
-
-    def close(self) -> None:
-        self._database.close()
 
 
 class Folder:

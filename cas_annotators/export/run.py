@@ -13,12 +13,12 @@ from cas_annotators.errors import InputError
 from cas_annotators.export.brat import Brat
 from cas_annotators.export.note_ids import NoteIds
 from cas_annotators.export.omop import Omop
-from cas_annotators.export.output import OPEN, Folder, Names, Writer, encode, narrower
+from cas_annotators.export.output import OPEN, Folder, Writer, encode, narrower
 from cas_annotators.export.reading import Document, Options, read_all
 from cas_annotators.export.report import Report
 from cas_annotators.export.tables import Csv, JsonLines, Table
 from cas_annotators.files.access import Access, grant
-from cas_annotators.files.walk import SUFFIXES, Found, walk
+from cas_annotators.files.walk import SUFFIXES, Found, Names, walk
 from cas_annotators.files.whole import write_whole
 
 _FOLDER_FORMATS = {"brat": Brat, "html": Report}
@@ -47,7 +47,7 @@ def export_all(request: Request) -> Generator[tuple[Found, int], None, None]:
     _check(request)
     with ExitStack() as stack:
         writer = _open(request, stack)
-        files = _distinct(request, stack.enter_context(closing(Names())))
+        files = _distinct(request)
         exported = False
         for item in stack.enter_context(closing(read_all(files, request.options, request.jobs))):
             result = _write(writer, item) if isinstance(item, Document) else (item, 0)
@@ -88,18 +88,14 @@ def _check_apart(source: Path, output: Path) -> None:
         raise InputError(f"the output would overwrite the input {source}")
 
 
-def _distinct(request: Request, seen: Names) -> Iterator[Found]:
+def _distinct(request: Request) -> Iterator[Found]:
     """Each file once, named from the nearest folder that holds all inputs, so that no two have one name."""
-    folders = [Path(os.path.abspath(path if path.is_dir() else path.parent)) for path in request.inputs]  # noqa: PTH100
-    base = os.path.commonpath(folders)
+    base = os.path.commonpath([os.path.abspath(path if path.is_dir() else path.parent) for path in request.inputs])  # noqa: PTH100
     overwrites = request.output if request.output and request.output.is_file() else None
-    for path, folder in zip(request.inputs, folders, strict=True):
-        for found in walk([path], request.output if request.format in _FOLDER_FORMATS else None):
-            if overwrites and not found.passed_over:
-                _check_apart(found.path, overwrites)
-            relative = folder.relative_to(base) / found.relative
-            if len(folders) == 1 or seen.claim(str(relative)):
-                yield found._replace(relative=relative)
+    for found in walk(request.inputs, request.output if request.format in _FOLDER_FORMATS else None):
+        if overwrites and not found.passed_over:
+            _check_apart(found.path, overwrites)
+        yield found._replace(relative=Path(os.path.relpath(found.path, base)))
 
 
 def _open(request: Request, stack: ExitStack) -> Writer:

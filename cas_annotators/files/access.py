@@ -4,10 +4,12 @@ import os
 import stat
 from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 _GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
+_WINDOWS = os.name == "nt"  # where new files take the access list of their folder
 
 
 class Access(NamedTuple):
@@ -37,6 +39,8 @@ def access_of(path: Path) -> Access:
 
 def grant(path: Path, access: Access) -> None:
     """Open a new file or folder as far as `access` and the umask both permit."""
+    if _WINDOWS:
+        return
     mode = access.mode & ~_umask()
     if mode & _GROUP & ~(access.mode << 3) and not _give_to_group(path, access.group):
         mode &= 0o700
@@ -46,11 +50,17 @@ def grant(path: Path, access: Access) -> None:
 
 def make_folder(folder: Path, access: Access = PRIVATE) -> None:
     """Create a folder and the missing ones above it. File names can identify patients, so `access` holds for these."""
-    if not folder.is_dir():
-        make_folder(folder.parent, access)
+    for missing in reversed(list(takewhile(lambda path: not path.is_dir(), (folder, *folder.parents)))):
         with suppress(FileExistsError):
-            folder.mkdir(0o700)
-            grant(folder, Access(access.mode | 0o700, access.group))
+            missing.mkdir(0o777 if _WINDOWS else 0o700)  # there, 0o700 would replace the list that it inherits
+            grant(missing, Access(access.mode | 0o700, access.group))
+
+
+def make_replaceable(path: Path) -> None:
+    """Windows does not let a read-only file be replaced."""
+    if _WINDOWS:
+        with suppress(FileNotFoundError):
+            path.chmod(stat.S_IREAD | stat.S_IWRITE)
 
 
 @cache

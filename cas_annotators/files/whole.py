@@ -5,19 +5,24 @@ import hashlib
 import io
 import os
 import re
+import signal
 import stat
+import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from cas_annotators.errors import InputError
-from cas_annotators.files.access import PRIVATE, Access, grant, make_folder
+from cas_annotators.files.access import PRIVATE, Access, grant, make_folder, make_replaceable
 from cas_annotators.files.walk import OWN_PREFIX
 from cas_annotators.xmi.source import MAX_BYTES, check_size
 
+ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")]
+
+_drafts: set[Path] = set()  # that this process is writing
 _HEAD = 65_536
 _ROOT_NAME = re.compile(rb"(?:[^<]++|<!--.*?-->|<\?|<!(?!--))*+<(?:[\w.-]++:)?([\w.-]++)[\s/>]", re.DOTALL)
 _GZIP_LEVEL = 6  # the command's default; Python's takes over twice as long for 4% less
@@ -44,7 +49,6 @@ def read_xmi(path: Path) -> bytes:
 
 def unpack(name: str, stored: bytes) -> bytes:
     """The XML in the bytes of the file `name`. No more than the size limit is ever unpacked."""
-    _check_root(name, stored[:_HEAD])
     if _is_packed(name):
         try:
             stored = gzip.GzipFile(fileobj=io.BytesIO(stored)).read(MAX_BYTES + 1)
@@ -52,6 +56,7 @@ def unpack(name: str, stored: bytes) -> bytes:
             raise InputError("is cut short") from None
         except (gzip.BadGzipFile, zlib.error):
             raise InputError("is named .gz, but is damaged or is not gzip") from None
+    _check_root(name, stored[:_HEAD])
     check_size(len(stored))
     return stored
 
@@ -63,21 +68,50 @@ def pack(name: str, data: bytes) -> bytes:
 
 @contextmanager
 def write_whole(target: Path, access: Access = PRIVATE) -> Iterator[BinaryIO]:
-    """A file that takes the place of `target` if the block ends well. Missing folders are made private."""
+    """A file that takes the place of `target` if the block ends well. Missing folders are made private.
+
+    Until then it is a private draft, which is removed if the block fails or a signal ends the process. A library that
+    wants a path, such as SQLite, may be given the file's `name`.
+    """
     make_folder(target.parent)
     draft = draft_of(target)
     draft.unlink(missing_ok=True)
-    try:
+    with _removed_unless_finished(draft):
         with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
             created = os.fstat(file.fileno())
             yield file
         if not os.path.samestat(created, draft.stat()):
             raise InputError(f"{target} is being written by another run")
-        grant(draft, Access(access.mode & 0o666 | 0o400, access.group))
+        grant(draft, Access(access.mode & 0o666 | 0o600, access.group))
+        make_replaceable(target)
         draft.replace(target)
+
+
+@contextmanager
+def _removed_unless_finished(draft: Path) -> Iterator[None]:
+    """A program's own signal handlers are left in place, and Python lets only the main thread set any."""
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [number for number in ENDING_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        _drafts.add(draft)
+        for number in fatal:
+            signal.signal(number, _clear_and_end)
+        yield
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+    finally:
+        _drafts.discard(draft)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _clear_and_end(number: int, frame: object) -> None:
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
 
 
 def draft_of(target: Path) -> Path:
@@ -90,7 +124,7 @@ def _is_packed(name: str) -> bool:
 
 
 def _check_root(name: str, head: bytes) -> None:
-    if name.lower().endswith(".xml"):
+    if name.lower().endswith((".xml", ".xml.gz")):
         root = _ROOT_NAME.match(head.replace(b"\0", b""))  # UTF-16 too
         if root and root[1] not in (b"XMI", b"CAS"):
             raise OtherXmlError("is XML, but not XMI")

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cas_annotators.errors import InputError
+from cas_annotators.files.whole import write_whole
 
 FORMAT = 1
 Arrays = Mapping[str, NDArray[Any]]
@@ -37,12 +38,9 @@ def read_arrays(path: Path, *names: str) -> Arrays:
 
 
 def write_arrays(path: Path, arrays: Arrays) -> None:
-    """Write a model file, whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
+    """Write a model file, whole or not at all. It may hold words of notes, so only its owner may read it."""
+    with write_whole(path) as file:
         np.savez(file, allow_pickle=False, format=np.array(FORMAT), **arrays)
-    partial.replace(path)
 
 
 def pack_words(words: list[str]) -> NDArray[np.uint8]:

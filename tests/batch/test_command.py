@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -53,7 +54,7 @@ def many(tmp_path, examples):
     folder = tmp_path / "many"
     folder.mkdir()
     for number in range(MANY):
-        (folder / f"{number:02}.xmi").symlink_to(examples / "ctakes/oncology.xmi")
+        shutil.copyfile(examples / "ctakes/oncology.xmi", folder / f"{number:02}.xmi")
     return folder
 
 

@@ -98,7 +98,7 @@ def test_a_write_clears_a_stale_draft_and_follows_no_link(tmp_path):
         (0o755, 0o644, 0o644),
         (0o755, 0o640, 0o640),
         (0o755, 0o600, 0o600),
-        (0o755, 0o400, 0o400),
+        (0o755, 0o400, 0o600),
         (0o755, 0o4755, 0o644),
         (0o755, 0o604, 0o600),
         (0o750, 0o644, 0o640),

@@ -3,14 +3,14 @@ from contextlib import closing
 
 import pytest
 
-from cas_annotators.batch import pool as pooling
-from cas_annotators.batch.pool import Lost, Pool, usable_cores
 from cas_annotators.errors import InputError
+from cas_annotators.workers import pool as pooling
+from cas_annotators.workers.pool import Lost, Pool, usable_cores
 
 # Its setup and its jobs are Python expressions.
 WORKER = """
 import os, re, sys, time
-from cas_annotators.batch.pool import serve
+from cas_annotators.workers.pool import serve
 serve(lambda setup: eval(setup) or (lambda job: eval(job)))
 """
 

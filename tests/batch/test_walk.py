@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cas_annotators.batch import walk as walking
+from cas_annotators.files import walk as walking
 from cas_annotators.files.walk import walk
 
 

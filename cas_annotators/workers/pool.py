@@ -23,6 +23,8 @@ from cas_annotators.errors import InputError
 Tag = TypeVar("Tag")
 Result = TypeVar("Result")
 
+TIMEOUT = 600  # seconds for one file: many times what the largest that we accept takes on a busy machine
+
 _LOADING_SECONDS = 600  # a user's word vectors can take minutes
 _MOST_FALSE_STARTS = 3
 _TICK = 0.2
