@@ -10,7 +10,7 @@ import typer
 from cas_annotators.errors import InputError
 
 
-class Method(StrEnum):
+class LinkMethod(StrEnum):
     DEFAULT = "default"
     JINDAL_ROTH = "jindal-roth"
 
@@ -28,19 +28,21 @@ _Labelled = Annotated[
         help="Holds docs/NAME.txt, concepts/NAME.txt.con and chains/NAME.txt.chains.",
     ),
 ]
-_Method = Annotated[Method, typer.Option(help="jindal-roth is the paper's method as published.")]
+_Method = Annotated[
+    LinkMethod, typer.Option(help="jindal-roth is the paper's method; docs/i2b2.md lists what differs.")
+]
 _Knowledge = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="Your word lists.")]
 
 
 def i2b2(
     corpus: _Corpus,
     output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The folder for NAME.txt.chains.")],
-    method: _Method = Method.DEFAULT,
+    method: _Method = LinkMethod.DEFAULT,
     knowledge: _Knowledge = None,
 ) -> None:
     """Link the given mentions of files in the format of the 2011 i2b2/VA challenge."""
     from cas_annotators.coreference.resolver import CoreferenceResolver
-    from cas_annotators.files.i2b2 import format_chains, read_report, texts
+    from cas_annotators.files.i2b2 import format_chains, read_record, texts, typed
     from cas_annotators.lexicon.knowledge import Knowledge
 
     paths = texts(corpus)
@@ -50,9 +52,9 @@ def i2b2(
     failures = chains = 0
     for path in paths:
         try:
-            report = read_report(path)
-            found = resolver.link(report.text, report.mentions)
-            _write(output / f"{path.name}.chains", format_chains(found, report.text), like=path)
+            record = read_record(path)
+            found = resolver.link(record.text, record.mentions)
+            _write(output / f"{path.name}.chains", format_chains(map(typed, found), record.text), like=path)
             chains += len(found)
         except InputError as error:
             typer.echo(error, err=True)
@@ -67,23 +69,23 @@ def evaluate_chains(
     predicted: Annotated[
         Path | None, typer.Option(exists=True, file_okay=False, help="Score these .chains files, and not a method.")
     ] = None,
-    method: _Method = Method.DEFAULT,
+    method: _Method = LinkMethod.DEFAULT,
     knowledge: _Knowledge = None,
 ) -> None:
     """Print MUC, B-cubed and CEAF as JSON, overall and by type, on the CoNLL scale and on the challenge's."""
     from cas_annotators.coreference.resolver import CoreferenceResolver
     from cas_annotators.evaluation.chains import Evaluation
-    from cas_annotators.files.i2b2 import read_chains, read_report, texts
+    from cas_annotators.files.i2b2 import read_chains, read_record, texts, typed
     from cas_annotators.lexicon.knowledge import Knowledge
 
     resolver = CoreferenceResolver(method=method.value, knowledge=Knowledge(knowledge))
     evaluation = Evaluation()
-    for report in map(read_report, texts(corpus)):
+    for record in map(read_record, texts(corpus)):
         if predicted:
-            found = read_chains(predicted, report)
+            found = read_chains(predicted, record)
         else:
-            found = [[(m.begin, m.end) for m in chain.members] for chain in resolver.link(report.text, report.mentions)]
-        evaluation.add(report.mentions, read_chains(corpus / "chains", report), found)
+            found = list(map(typed, resolver.link(record.text, record.mentions)))
+        evaluation.add_typed(record.mentions, read_chains(corpus / "chains", record), found)
     typer.echo(json.dumps(evaluation.report(), indent=2))
 
 
@@ -93,13 +95,13 @@ def train_hypernyms(
     threshold: Annotated[int, typer.Option(min=0, help="Keep a pair that more documents than this hold.")] = 1,
 ) -> None:
     """Mine pairs such as "hemicolectomy" and "colectomy" from labelled chains, into hyponyms.txt."""
-    from cas_annotators.files.i2b2 import read_chains, read_report, texts
+    from cas_annotators.files.i2b2 import read_chains, read_record, texts
     from cas_annotators.training.hypernyms import format_list, mine
 
     paths, target = texts(corpus), output / "hyponyms.txt"
     if target.exists():
         raise InputError(f"{target}: exists already; move it away, or write to another folder")
-    found = mine(((r, read_chains(corpus / "chains", r)) for r in map(read_report, paths)), threshold)
+    found = mine(((r, read_chains(corpus / "chains", r)) for r in map(read_record, paths)), threshold)
     _write(target, format_list(found), like=paths[0])
     typer.echo(f"Wrote {sum(map(len, found.values()))} pairs to {target}", err=True)
 

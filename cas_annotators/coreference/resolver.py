@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cas_annotators.coreference.jindal_roth import concepts as paper
+from cas_annotators.coreference.jindal_roth import method as paper
 from cas_annotators.coreference.mentions.concept_finder import ConceptFinder
 from cas_annotators.coreference.mentions.items import CONCEPTS, Item, Type
 from cas_annotators.coreference.mentions.note_words import NoteWords
@@ -15,14 +15,12 @@ from cas_annotators.note import Chain, Member, Mention, Note
 from cas_annotators.settings import CoreferenceMethod
 from cas_annotators.text import analyse
 
-_METHODS = {"default": sieve.link, "jindal-roth": paper.link}
-
 
 class CoreferenceResolver:
     """Links the mentions of a note that name one thing."""
 
     def __init__(self, *, method: CoreferenceMethod = "default", knowledge: Knowledge | None = None) -> None:
-        self._link = _METHODS[method]
+        self._method = method
         self._resources = resources(knowledge or Knowledge())
 
     def resolve(self, note: Note) -> tuple[Chain, ...]:
@@ -40,7 +38,11 @@ class CoreferenceResolver:
 
     def _chains(self, document: NoteWords, items: Iterable[Item], stored: set[Item]) -> tuple[Chain, ...]:
         clusters = Clusters(self._resources.parser.opposites, self._resources.neighbours)
-        self._link(document, sorted((item for item in items if item.words), key=position), self._resources, clusters)
+        items = sorted((item for item in items if item.words), key=position)
+        if self._method == "jindal-roth":
+            paper.link(document, items, self._resources.knowledge, clusters)
+        else:
+            sieve.link(document, items, self._resources, clusters)
         groups = ([item for item in group if item not in stored] for group in clusters.groups())
         return tuple(
             Chain(

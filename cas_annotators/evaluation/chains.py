@@ -1,14 +1,16 @@
 """MUC, B-cubed and CEAF for coreference chains, with counts pooled over documents."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from cas_annotators.coreference.mentions.items import CONCEPTS, TYPES, Type
-from cas_annotators.note import Mention, Span
+from cas_annotators.files.i2b2 import TypedChain, chain_kind
+from cas_annotators.note import Kind, Mention, Span
 
 M = TypeVar("M", bound=Hashable)
 
@@ -59,23 +61,52 @@ class Tally:
 
 
 class Evaluation:
-    """Scores over documents whose mentions are given, overall and by type. Singletons count as entities."""
+    """Scores over documents whose mentions are given, overall and by type. Singletons count as entities.
+
+    For one type, `tallies` keep that type's mentions of every chain. `whole` picks whole chains by the chain's type,
+    pronouns included, as the challenge's script does.
+    """
 
     def __init__(self) -> None:
         self.tallies = {group: Tally() for group in GROUPS}
+        self.whole = {group: Tally() for group in GROUPS}
 
     def add(self, mentions: Iterable[Mention], gold: Iterable[Sequence[Span]], found: Iterable[Sequence[Span]]) -> None:
-        """Count one document. A chain's member that is none of `mentions` is left out."""
-        types = {(mention.begin, mention.end): TYPES[mention.kind] for mention in mentions}
-        sides = partition(types, gold), partition(types, found)
+        """Count one document. A chain has the type of its first member that is no pronoun."""
+        kinds = {(mention.begin, mention.end): mention.kind for mention in mentions}
+        sides = (
+            [TypedChain(chain_kind(kinds[span] for span in sorted(chain) if span in kinds), chain) for chain in side]
+            for side in (gold, found)
+        )
+        self._count(kinds, *sides)
+
+    def add_typed(self, mentions: Iterable[Mention], gold: Sequence[TypedChain], found: Sequence[TypedChain]) -> None:
+        """Count one document whose chains state their types."""
+        self._count({(mention.begin, mention.end): mention.kind for mention in mentions}, gold, found)
+
+    def _count(self, kinds: Mapping[Span, Kind], *sides: Sequence[TypedChain]) -> None:
+        """A chain's member that is no mention is left out."""
+        types = {span: TYPES[kind] for span, kind in kinds.items()}
+        entities = [_typed_entities(types, side) for side in sides]
         for group, kept in GROUPS.items():
-            within = [(frozenset(span for span in entity if types[span] in kept) for entity in side) for side in sides]
+            within = [(frozenset(s for s in entity if types[s] in kept) for entity in side) for side in entities]
             self.tallies[group].add(*([entity for entity in side if entity] for side in within))
+            self.whole[group].add(*([entity for entity, type_ in side.items() if type_ in kept] for side in entities))
 
     def report(self) -> dict[str, dict[str, dict[str, object]]]:
         """For each scale and each type that occurs: each metric's precision, recall and F1, and the mean F1."""
-        occurring = {group: tally for group, tally in self.tallies.items() if tally.score("bcub").recall}
-        return {scale: {group: _figures(tally, scale) for group, tally in occurring.items()} for scale in SCALES}
+        occurring = [group for group, tally in self.tallies.items() if tally.score("bcub").recall]
+        return {
+            scale: {group: _figures(tallies[group], scale) for group in occurring}
+            for scale, tallies in (("conll", self.tallies), ("i2b2", self.whole))
+        }
+
+
+def _typed_entities(types: Mapping[Span, Type], chains: Sequence[TypedChain]) -> dict[frozenset[Span], Type]:
+    """Each entity with the type of its chain or, if it is in none, of its one mention."""
+    stated = {span: TYPES[chain.kind] for chain in chains for span in chain.spans}
+    entities = partition(types, (chain.spans for chain in chains))
+    return {entity: stated.get(min(entity), types[min(entity)]) for entity in entities}
 
 
 def _figures(tally: Tally, scale: str) -> dict[str, object]:
@@ -117,6 +148,10 @@ def _aligned_similarity(keys: Sequence[frozenset[M]], responses: Sequence[frozen
     keys, responses = ([entity for entity in side if entity not in equal] for side in (keys, responses))
     if not keys or not responses:
         return len(equal)
-    similarity = [[2 * len(key & other) / (len(key) + len(other)) for other in responses] for key in keys]
-    pairs = zip(*linear_sum_assignment(similarity, maximize=True), strict=True)
-    return len(equal) + float(sum(similarity[i][j] for i, j in pairs))
+    # Each key may also stay unmatched, by a column of its own. Every weight is raised by 1, as 0 means no edge.
+    edges = [(i, len(responses) + i, 1.0) for i in range(len(keys))]
+    for i, shared in enumerate(_overlaps(keys, responses)):
+        edges += ((i, j, 1 + 2 * n / (len(keys[i]) + len(responses[j]))) for j, n in shared.items())
+    rows, columns, weights = zip(*edges, strict=True)
+    graph = csr_matrix((weights, (rows, columns)))
+    return len(equal) + float(graph[min_weight_full_bipartite_matching(graph, maximize=True)].sum()) - len(keys)

@@ -7,12 +7,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from cas_annotators.coreference.mentions.items import KINDS, TYPES, Type
 from cas_annotators.errors import InputError
-from cas_annotators.note import Chain, Mention, Span
+from cas_annotators.note import Chain, Kind, Mention, Span
 
 LARGEST_FILE = 20_000_000  # bytes
+KINDS = {
+    "problem": Kind.DISORDER,
+    "test": Kind.TEST,
+    "treatment": Kind.TREATMENT,
+    "person": Kind.PERSON,
+    "pronoun": Kind.PRONOUN,
+}
+_TYPES = {kind: name for name, kind in KINDS.items()}
 _POSITIONS = r"(\d{1,9})\s*:\s*(\d{1,9})\s+(\d{1,9})\s*:\s*(\d{1,9})"
 _CONCEPT = re.compile(rf'c\s*=\s*"(.*)"\s*{_POSITIONS}', re.IGNORECASE)
 _TYPE = re.compile(r't\s*=\s*"\s*(?:coref\s+)?(\w*)\s*"', re.IGNORECASE)
@@ -20,12 +28,19 @@ _SEPARATOR = re.compile(r"\|\|\s*(?=[ct]\s*=\s*\")", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Report:
+class ChallengeRecord:
     """A text with its mentions."""
 
     name: str  # of its text file
     text: str
     mentions: tuple[Mention, ...]
+
+
+class TypedChain(NamedTuple):
+    """A line of a `.chains` file."""
+
+    kind: Kind
+    spans: Sequence[Span]
 
 
 class Positions:
@@ -77,35 +92,39 @@ def texts(folder: Path) -> list[Path]:
     return found
 
 
-def read_report(path: Path) -> Report:
+def read_record(path: Path) -> ChallengeRecord:
     """The text at `DIR/docs/NAME.txt`, with the mentions of `DIR/concepts/NAME.txt.con`."""
     text = _read(path)
     positions = Positions(text)
     found: dict[Span, Mention] = {}
-    for type_, spans in _entries(_named(path.parent.parent / "concepts", path, ".con"), positions):
+    for kind, spans in _entries(_named(path.parent.parent / "concepts", path, ".con"), positions):
         for begin, end in spans:
-            found.setdefault((begin, end), Mention(begin=begin, end=end, kind=KINDS[type_]))
-    return Report(path.name, text, tuple(found[span] for span in sorted(found)))
+            found.setdefault((begin, end), Mention(begin=begin, end=end, kind=kind))
+    return ChallengeRecord(path.name, text, tuple(found[span] for span in sorted(found)))
 
 
-def read_chains(folder: Path, report: Report) -> list[list[Span]]:
+def read_chains(folder: Path, record: ChallengeRecord) -> list[TypedChain]:
     """The chains of `folder/NAME.txt.chains`."""
-    return [spans for _, spans in _entries(_named(folder, Path(report.name), ".chains"), Positions(report.text))]
+    return list(_entries(_named(folder, Path(record.name), ".chains"), Positions(record.text)))
 
 
-def format_chains(chains: Iterable[Chain], text: str) -> str:
+def format_chains(chains: Iterable[TypedChain], text: str) -> str:
     """The content of a `.chains` file."""
     positions = Positions(text)
     return "".join(
-        "".join(f"{positions.write(member.begin, member.end)}||" for member in chain.members)
-        + f't="coref {chain_type([member.mention for member in chain.members])}"\n'
-        for chain in chains
+        "".join(f"{positions.write(*span)}||" for span in spans) + f't="coref {_TYPES[kind]}"\n'
+        for kind, spans in chains
     )
 
 
-def chain_type(mentions: Sequence[Mention]) -> Type:
-    """The type of the first mention that is no pronoun."""
-    return next((TYPES[m.kind] for m in mentions if TYPES[m.kind] is not Type.PRONOUN), Type.PRONOUN)
+def typed(chain: Chain) -> TypedChain:
+    """A chain of a record's mentions, with its type."""
+    return TypedChain(chain_kind(m.mention.kind for m in chain.members), [(m.begin, m.end) for m in chain.members])
+
+
+def chain_kind(kinds: Iterable[Kind]) -> Kind:
+    """That of the first member that is no pronoun."""
+    return next((kind for kind in kinds if kind is not Kind.PRONOUN), Kind.PRONOUN)
 
 
 def _named(folder: Path, text: Path, suffix: str) -> Path:
@@ -125,7 +144,7 @@ def _read(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def _entries(path: Path, positions: Positions) -> Iterator[tuple[Type, list[Span]]]:
+def _entries(path: Path, positions: Positions) -> Iterator[TypedChain]:
     """The type and the spans of each line of a `.con` or `.chains` file."""
     for number, line in enumerate(_read(path).split("\n"), 1):
         if line.strip():
@@ -135,11 +154,11 @@ def _entries(path: Path, positions: Positions) -> Iterator[tuple[Type, list[Span
                 raise InputError(f"{path}, line {number}: {error}") from None
 
 
-def _entry(line: str, positions: Positions) -> tuple[Type, list[Span]]:
+def _entry(line: str, positions: Positions) -> TypedChain:
     *fields, last = _SEPARATOR.split(line.strip())
     match = _TYPE.fullmatch(last)
     if not fields or not match:
         raise InputError('expected c="words" LINE:TOKEN LINE:TOKEN||t="type"')
-    if match[1].lower() not in list(Type):
-        raise InputError(f"the type is none of {', '.join(Type)}")
-    return Type(match[1].lower()), [positions.read(field) for field in fields]
+    if match[1].lower() not in KINDS:
+        raise InputError(f"the type is none of {', '.join(KINDS)}")
+    return TypedChain(KINDS[match[1].lower()], [positions.read(field) for field in fields])

@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from cas_annotators.coreference.mentions.items import CONCEPTS, TYPES
-from cas_annotators.files.i2b2 import Report
-from cas_annotators.note import Span
+from cas_annotators.files.i2b2 import ChallengeRecord, TypedChain
+from cas_annotators.note import Kind, Span
 from cas_annotators.text.tokens import split
 
 SHORTEST_HYPERNYM = 4  # characters
@@ -13,7 +12,7 @@ _LONGEST_HYPONYM = 60
 _DETERMINERS = frozenset({"a", "an", "the", "his", "her", "this"})
 
 
-def mine(labelled: Iterable[tuple[Report, Sequence[Sequence[Span]]]], threshold: int) -> dict[str, list[str]]:
+def mine(labelled: Iterable[tuple[ChallengeRecord, Sequence[TypedChain]]], threshold: int) -> dict[str, list[str]]:
     """The hyponyms of each hypernym.
 
     A pair is two one-word mentions in a document, one a suffix of the other. It is kept if more than `threshold`
@@ -21,9 +20,9 @@ def mine(labelled: Iterable[tuple[Report, Sequence[Sequence[Span]]]], threshold:
     """
     documents: Counter[tuple[str, str]] = Counter()
     chained: set[str] = set()
-    for report, chains in labelled:
-        words = _single_words(report)
-        chained.update(words[span] for chain in chains for span in chain if span in words)
+    for record, chains in labelled:
+        words = _single_words(record)
+        chained.update(words[span] for chain in chains for span in chain.spans if span in words)
         present = set(words.values())
         documents.update(
             (word[cut:], word)
@@ -44,11 +43,11 @@ def format_list(found: dict[str, list[str]]) -> str:
     return "".join(f"{line}\n" for line in ("# hypernym | hyponyms, mined by `cas-annotators train hypernyms`", *lines))
 
 
-def _single_words(report: Report) -> dict[Span, str]:
+def _single_words(record: ChallengeRecord) -> dict[Span, str]:
     """The problems, tests and treatments that are one word, determiners apart."""
     found = {}
-    for mention in report.mentions:
-        words = [word for word in split(report.text[mention.begin : mention.end]) if word not in _DETERMINERS]
-        if TYPES[mention.kind] in CONCEPTS and len(words) == 1 and words[0].isalpha():
+    for mention in record.mentions:
+        words = [word for word in split(record.text[mention.begin : mention.end]) if word not in _DETERMINERS]
+        if mention.kind not in (Kind.PERSON, Kind.PRONOUN) and len(words) == 1 and words[0].isalpha():
             found[mention.begin, mention.end] = words[0]
     return {span: word for span, word in found.items() if len(word) <= _LONGEST_HYPONYM}

@@ -52,7 +52,7 @@ def test_writes_the_challenges_chains(tmp_path, method):
     ],
 )
 def test_reads_files_as_they_are_saved(tmp_path, change):
-    report = i2b2.read_report(write(tmp_path, text=change(TEXT), concepts=change("\n" + CONCEPTS * 2)))
+    report = i2b2.read_record(write(tmp_path, text=change(TEXT), concepts=change("\n" + CONCEPTS * 2)))
     words = [report.text[m.begin : m.end].lower().split() for m in report.mentions]
     assert words == [["mr.", "roe"], ["a", "hemicolectomy"], ["the", "colectomy"], ["him"]]
 
@@ -60,7 +60,7 @@ def test_reads_files_as_they_are_saved(tmp_path, change):
 def test_reads_the_short_file_name_and_quotes_in_a_mention(tmp_path):
     path = write(tmp_path, text='a "bad" || cold\n', concepts='c="a "bad" || cold" 1:0 1:3||t="problem"')
     (tmp_path / "concepts/a.txt.con").rename(tmp_path / "concepts/a.con")
-    assert [(m.begin, m.end) for m in i2b2.read_report(path).mentions] == [(0, 15)]
+    assert [(m.begin, m.end) for m in i2b2.read_record(path).mentions] == [(0, 15)]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_reads_the_short_file_name_and_quotes_in_a_mention(tmp_path):
 )
 def test_a_bad_line_is_named_without_its_words(tmp_path, concepts, message):
     with pytest.raises(InputError, match=message) as error:
-        i2b2.read_report(write(tmp_path, concepts=concepts))
+        i2b2.read_record(write(tmp_path, concepts=concepts))
     assert "a.txt.con" in str(error.value)
     assert not {"hemicolectomy", "him", "roe", "helped"} & set(str(error.value).lower().replace('"', " ").split())
 
@@ -87,7 +87,7 @@ def test_a_bad_line_is_named_without_its_words(tmp_path, concepts, message):
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(i2b2, "LARGEST_FILE", 10)
     with pytest.raises(InputError, match="larger than"):
-        i2b2.read_report(write(tmp_path))
+        i2b2.read_record(write(tmp_path))
 
 
 def test_a_bad_file_costs_only_itself(tmp_path):

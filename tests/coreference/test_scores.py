@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from cas_annotators.evaluation.chains import Tally, partition
+from cas_annotators.evaluation.chains import Evaluation, Tally, partition
+from cas_annotators.files.i2b2 import TypedChain
+from cas_annotators.note import Kind, Mention
 
 
 def test_b_cubed_weighs_mentions_or_entities():
@@ -20,6 +22,25 @@ def test_b_cubed_weighs_mentions_or_entities():
 
 def test_chains_that_share_a_mention_are_one_entity():
     assert set(partition("abcd", ["ab", "bcx"])) == {frozenset("abc"), frozenset("d")}
+
+
+def test_the_i2b2_scale_picks_whole_chains_by_type():
+    kinds = [Kind.DISORDER, Kind.DISORDER, Kind.PRONOUN, Kind.TEST]
+    mentions = [Mention(begin=i, end=i + 1, kind=kind) for i, kind in enumerate(kinds)]
+    evaluation = Evaluation()
+    evaluation.add(mentions, [[(0, 1), (1, 2), (2, 3)]], [[(0, 1), (1, 2)], [(2, 3), (3, 4)]])
+    scores = evaluation.report()
+    assert scores["conll"]["problem"]["muc"] == {"p": 1, "r": 1, "f1": 1}
+    assert scores["i2b2"]["problem"]["muc"] == {"p": 1, "r": 0.5, "f1": 0.667}
+    assert (scores["conll"]["test"]["ceafe"]["p"], scores["i2b2"]["test"]["ceafe"]["p"]) == (1, 0.667)
+
+
+def test_a_chain_has_the_type_that_its_file_states():
+    mentions = [Mention(begin=0, end=1, kind=Kind.TEST), Mention(begin=1, end=2, kind=Kind.TREATMENT)]
+    chains = [TypedChain(Kind.TREATMENT, [(0, 1), (1, 2)])]
+    evaluation = Evaluation()
+    evaluation.add_typed(mentions, chains, chains)
+    assert [evaluation.whole[name].score("muc").recall for name in ("test", "treatment")] == [0, 1]
 
 
 def entities(chains):

@@ -1,1 +1,1 @@
-"""Jindal and Roth's method, as published."""
+"""Jindal and Roth's method, as published. It has its own parser and cues, so tuning the default leaves it as it is."""

@@ -1,115 +1,83 @@
-"""Jindal and Roth's rules for problems, tests, treatments and pronouns, unchanged."""
+"""The paper's rules for problems, tests and treatments: proper mentions, and general ones."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
-from cas_annotators.coreference.jindal_roth.people import PaperPeopleLinker
+from cas_annotators.coreference.jindal_roth.representation import MentionProcessor, Representation
 from cas_annotators.coreference.mentions.items import Item, Type
-from cas_annotators.coreference.mentions.lists import Words
+from cas_annotators.coreference.mentions.lists import Words, classes, stems
 from cas_annotators.coreference.mentions.note_words import NoteWords
-from cas_annotators.coreference.mentions.parsing import Parse, Parser
-from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.coreference.passes.clusters import Clusters
-from cas_annotators.coreference.passes.thing_pronouns import is_plural, refers
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.text.words import singular
 
 _PROPER = "proper-mention"
-_Group = list[tuple[Parse, Item]]
+_Group = list[tuple[Representation, Item]]
 
 
-def link(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
-    """Link the items, which are in text order."""
-    PaperPeopleLinker(document, resources, clusters).link([item for item in items if item.type is Type.PERSON])
-    things = [item for item in items if item.type is not Type.PERSON]
-    general = {item for item in things if _is_general(item, resources)}
-    proper = [item for item in things if item.type is not Type.PRONOUN and item not in general]
-    _link_proper(document, proper, resources, clusters)
-    _link_general(things, general, clusters)
-    _link_pronouns(document, things, resources, clusters)
+class ConceptRules:
+    """Links every pair of a type that matches. Nothing vetoes a link, and links are transitive."""
 
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._processor = MentionProcessor(knowledge)
+        self._general = set(map(stems, classes(knowledge, "jindal_roth")["general"]))
+        self._determiners = classes(knowledge, "function_words")["determiner"] | {"this", "that", "these", "those"}
 
-def _is_general(item: Item, resources: Resources) -> bool:
-    words = tuple(resources.parser.stem(word) for word in item.words if word not in resources.cues.determiners)
-    return item.type is not Type.PRONOUN and words in resources.meanings.general
+    def link(self, document: NoteWords, items: Sequence[Item], clusters: Clusters) -> None:
+        """`items` are the note's problems, tests and treatments, in text order."""
+        general = {item for item in items if self._is_general(item)}
+        self._link_proper(document, [item for item in items if item not in general], clusters)
+        _link_general(items, general, clusters)
 
+    def _is_general(self, item: Item) -> bool:
+        return tuple(singular(word) for word in item.words if word not in self._determiners) in self._general
 
-def representations(document: NoteWords, item: Item, resources: Resources) -> Iterator[Parse]:
-    """One for each sense of the mention's abbreviations, and one for each concept that upstream gave it."""
-    parser = resources.parser
-    parses = parser.parses(item.words)
-    for parse in parses:
-        yield _matched(parse, tuple(parser.hypernyms.get(word, word) for word in parse.rest), parser)
-    if ids := dict.fromkeys(concept.id for concept in item.mention.concepts if concept.id):
-        marked = parser.parse(document.marked(item)).rest
-        unmarked = tuple(word for word in parses[0].rest if word not in marked)
-        yield from (_matched(parses[0], (*unmarked, concept), parser) for concept in ids)
+    def _representations(self, document: NoteWords, item: Item) -> Iterator[Representation]:
+        yield from self._processor.representations(item.words)
+        for concept in filter(None, dict.fromkeys(concept.id for concept in item.mention.concepts)):
+            yield from self._processor.with_concept(item.words, document.marked(item), concept)
 
+    def _link_proper(self, document: NoteWords, items: Sequence[Item], clusters: Clusters) -> None:
+        """Tests only the pairs that meet the fourth condition: one name is the other, or stands in it."""
+        index: dict[tuple[Type, Words], dict[Representation, Item]] = defaultdict(dict)
+        for item in items:
+            for each in self._representations(document, item):
+                if each.name:
+                    clusters.link(index[item.type, each.name].setdefault(each, item), item, _PROPER)
+        groups = {key: self._link_namesakes(namesakes, clusters) for key, namesakes in index.items()}
+        for (type_, name), namesakes in index.items():
+            parts = dict.fromkeys(name[i:j] for i in range(len(name)) for j in range(i + 1, len(name) + 1))
+            for group in (group for part in parts if part != name for group in groups.get((type_, part), ())):
+                for each, item in namesakes.items():
+                    self._join(each, item, group, clusters)
 
-def _matched(parse: Parse, rest: Words, parser: Parser) -> Parse:
-    """Only what a match depends on: of the modifiers, those that have an antonym."""
-    return Parse(frozenset(m for m in parse.modifiers if m in parser.antonyms), parse.parts, parse.locations, rest, "")
+    def _link_namesakes(self, namesakes: dict[Representation, Item], clusters: Clusters) -> list[_Group]:
+        """Link mentions of one name, and return them by cluster."""
+        groups: list[_Group] = []
+        for each, item in namesakes.items():
+            apart: list[_Group] = []
+            joined = [[(each, item)]]
+            for group in groups:
+                (joined if self._join(each, item, group, clusters) else apart).append(group)
+            largest, *others = sorted(joined, key=len, reverse=True)
+            largest += (member for group in others for member in group)
+            groups = [*apart, largest]
+        return groups
 
-
-def _link_proper(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
-    """Link all pairs of a type that match, without testing all: only those whose words meet the fourth condition."""
-    index: dict[tuple[Type, Words], dict[Parse, Item]] = defaultdict(dict)
-    for item in items:
-        for parse in representations(document, item, resources):
-            if parse.rest:
-                clusters.link(index[item.type, parse.rest].setdefault(parse, item), item, _PROPER)
-    groups = {key: _link_equal(parses, resources, clusters) for key, parses in index.items()}
-    for (type_, rest), parses in index.items():
-        substrings = dict.fromkeys(rest[i:j] for i in range(len(rest)) for j in range(i + 1, len(rest) + 1))
-        for group in (group for words in substrings if words != rest for group in groups.get((type_, words), ())):
-            for parse, item in parses.items():
-                _join(parse, item, group, resources, clusters)
-
-
-def _link_equal(parses: dict[Parse, Item], resources: Resources, clusters: Clusters) -> list[_Group]:
-    """Link mentions with the same remaining words, and return them by cluster."""
-    groups: list[_Group] = []
-    for parse, item in parses.items():
-        apart: list[_Group] = []
-        joined = [[(parse, item)]]
-        for group in groups:
-            (joined if _join(parse, item, group, resources, clusters) else apart).append(group)
-        largest, *others = sorted(joined, key=len, reverse=True)
-        largest += (member for group in others for member in group)
-        groups = [*apart, largest]
-    return groups
-
-
-def _join(parse: Parse, item: Item, group: _Group, resources: Resources, clusters: Clusters) -> bool:
-    """One match is enough, as the group is in one cluster."""
-    linked = group[0][1]
-    if clusters.together(linked, item):
-        return True
-    return any(matches(parse, other, resources) for other, _ in group) and clusters.link(linked, item, _PROPER)
-
-
-def matches(one: Parse, other: Parse, resources: Resources) -> bool:
-    """The paper's first three conditions: on modifiers, body parts and anatomical terms."""
-    parser = resources.parser
-    return (
-        all(other.modifiers.isdisjoint(parser.antonyms.get(term, ())) for term in one.modifiers)
-        and (not one.parts or not other.parts or one.parts == other.parts)
-        and all(other.locations.isdisjoint(parser.incompatible.get(term, ())) for term in one.locations)
-    )
+    def _join(self, one: Representation, item: Item, group: _Group, clusters: Clusters) -> bool:
+        """One match is enough, as the group is in one cluster."""
+        linked = group[0][1]
+        return clusters.together(linked, item) or (
+            any(self._processor.compatible(one, other) for other, _ in group) and clusters.link(linked, item, _PROPER)
+        )
 
 
 def _link_general(items: Sequence[Item], general: set[Item], clusters: Clusters) -> None:
     """A general mention joins the last mention of its type, if they agree in number. A proper one is singular."""
+    plural = {item for item in general if any(singular(word) != word for word in item.words[-1:])}
     last: dict[Type, Item] = {}
     for item in items:
         earlier = last.get(item.type)
-        if earlier and item in general and is_plural(item) == (earlier in general and is_plural(earlier)):
+        if earlier and item in general and (item in plural) == (earlier in plural):
             clusters.link(earlier, item, "general-mention")
         last[item.type] = item
-
-
-def _link_pronouns(document: NoteWords, items: Sequence[Item], resources: Resources, clusters: Clusters) -> None:
-    """A pronoun that refers joins the last mention that is no person. Two pronouns must agree in number."""
-    kept = [item for item in items if item.type is not Type.PRONOUN or refers(document, resources.cues, item)]
-    for earlier, item in pairwise(kept):
-        if item.type is Type.PRONOUN and (earlier.type is not Type.PRONOUN or is_plural(earlier) == is_plural(item)):
-            clusters.link(earlier, item, "pronoun")
