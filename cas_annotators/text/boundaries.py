@@ -16,8 +16,10 @@ _DOTTED = re.compile(r"[^\W\d_]|(?:[^\W\d_]\.)+[^\W\d_]{1,2}|q\.\w+")  # "h", "p
 _ADDRESS = re.compile(r"(?:com|org|net|edu|gov|pdf|txt|docx?|jpg|png|html?|nhs|co|uk)\b", re.IGNORECASE)
 _NUMBER_BEFORE = re.compile(r"(?<![^\s.:;,])(\(?)(\d{1,2})\Z")
 _LAST_DIVIDE = re.compile(rf".*(?:{GAP.pattern}|  |[,;] )", re.DOTALL)
+_LAST_CAPITAL = re.compile(r" *\S+(?: [a-z]+)* (?=[A-Z][a-z]+(?: [A-Za-z]+){0,3}\Z)")  # "no wheezes Abdomen"
 _ANSWERED = re.compile(
-    r"[ \t?](?:(?<=\w  )|(?<=   )|(?<=\t)|(?<=\w\?) )([A-Za-z]{1,8})(?=(?:  |\t| (?=[\w /]{1,30}\?))\s{0,40}([A-Za-z]+))"
+    r"[ \t?](?:(?<=\w  )|(?<=   )|(?<=\t)|(?<=\w\?) )([A-Za-z]{1,8})"
+    r"(?=(?:  |\t| (?=[\w /]{1,30}\?))\s{0,40}([A-Za-z]+))"
 )
 _LONGEST_LABEL = 60
 
@@ -127,7 +129,8 @@ class Cutter:
         if before[-1:] in (".", ":", ",") and before[-2:-1].isdigit():
             return -1
         if text[at] == ")":
-            if before.count("(") > before.count(")") or not (set_off or (number[2] != "1" and not number[1])):
+            bracketed = not number[1] or text[max(0, begin - 2) : begin].rstrip().endswith(")")  # as the item before is
+            if before.count("(") > before.count(")") or not (set_off or (number[2] != "1" and bracketed)):
                 return -1
         elif not (set_off and before.rstrip()[-1:] != ",") and not (text[at + 1].isalpha() and number[2] != "1"):
             return -1
@@ -148,6 +151,10 @@ class Cutter:
         if spaced and text[at] == "." and len(word) > 6 and word.isalpha():
             return stop
         following = self._word_after(stop, end)
+        if text[at] == "!":
+            return stop
+        if text.startswith("...", at) and following.lower() in words.answers:  # "Stroke.....no"
+            return 0
         if text[at] != ".":  # "?PE" is a doubt, and "Fever? No" a question with its answer
             return stop if spaced and text[at - 1] not in " (," and following.lower() not in words.answers else 0
         if not spaced and not self._lacks_a_space(word, stop, following):
@@ -194,6 +201,8 @@ class Cutter:
         start = max(colon + 1 if colon else begin, at - _LONGEST_LABEL)
         between = text[start:at]
         found = between.lower().split()
+        if colon and between.startswith("   ") and words.is_heading(between):  # the section before is empty
+            return start
         if len(found) < 2:
             return 0
         if colon:
@@ -204,6 +213,8 @@ class Cutter:
                 label = between[divide.end() :]
                 if label.count(" ") < 4 and LABEL.match(text, start + divide.end()) and not words.is_part(label):
                     return start + divide.end()
+            elif (capital := _LAST_CAPITAL.match(between)) and text[begin].isupper():
+                return start + capital.end()
             elif start == colon + 1 and answer in words.answers and (len(found) == 2 or (answered and len(found) < 6)):
                 return at - len(between.lstrip()) + len(found[0])
         if start == begin and words.is_heading(between):

@@ -9,7 +9,7 @@ CONJUNCTION_WORD = r"\b(?:{})\b".format(
     "|".join(word.replace(" ", r"\s+") for word in sorted(CONJUNCTIONS - {"&"}, key=lambda word: (-len(word), word)))
 )
 
-# What shows a coordination by itself: a word, "&", or a mark between two words ("neck/back", "pelvis + hip", not "s/p").
+# What shows a coordination alone: a word, "&", or a mark between words ("neck/back", "pelvis + hip", not "s/p").
 CONJUNCTION = re.compile(
     CONJUNCTION_WORD + r"|&|(?<=\w )[+/](?=\s[^\W\d_])|(?:(?<=[^\W\d_]\w)|(?<=[^\W\d_]\d\d))/(?=[^\W\d_]\w)",
     re.IGNORECASE,

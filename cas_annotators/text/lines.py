@@ -41,7 +41,7 @@ class _Page:
         self._words = words
         self.bare = [line.strip() for line in raw]
         self.lengths = [len(line.rstrip()) for line in raw]
-        self._next_words = [line.split(None, 1)[0] if line else "" for line in self.bare[1:]] + [""]
+        self._next_words = [line.split(None, 1)[0] if line else "" for line in [*self.bare, ""][1:]]
         self._width, self._wrapped = self._find_width()
         ends = [line[-1] for i, line in enumerate(self.bare) if line and line[-1] != ":" and not self._is_full(i)]
         self._terse = sum(end not in _STOPS for end in ends) * 2 > max(len(ends), 2)
@@ -142,7 +142,11 @@ class _Page:
         if word[0].islower() and not self.bare[first].islower():
             return True
         if self._terse or not self._wrapped:
-            return closes and not (opens and self._terse) and not (capitalised and not self._wrapped)
+            return (
+                closes
+                and not (opens and self._terse)
+                and (self._wrapped or not capitalised or len(line) > _SHORTEST_LONE_LINE + 10)
+            )
         return True
 
 

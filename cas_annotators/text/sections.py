@@ -10,7 +10,7 @@ from cas_annotators.text.vocabulary import LayoutWords
 
 _TITLE = re.compile(r"[^\W\d_](?:[^\W\d_]|[/&(),'-]| (?! )){1,60}?(?=\**(?: [-\u2013\u2014]+ |[-\u2013\u2014]+ |\Z))")
 _MADE_OF_LABELS = frozenset({"examination", "review", "results"})
-_ONE_PARAGRAPH = frozenset({"family", "past", "allergies", "differential", "precautions", "mother"})
+_ONE_PARAGRAPH = frozenset({"family", "past", "allergies", "differential", "precautions", "mother", "social"})
 _LONGEST_UNKNOWN = 5  # words
 _NEAR = 40  # characters after a label that are looked at
 
@@ -93,6 +93,7 @@ class _Finder:
             return 0
         if not piece.label:  # like the heading before, it has no colon, and stands over a paragraph
             alike = not section.heading or text[section.body - 1] != ":" or bool(words.kinds(label))
+            alike = alike or (" " in label and (label.istitle() or label.isupper()))
             return end if alone and apart and alike and following and following.line == piece.line + 1 else 0
         return end if self._label_heads(label, rest, alone=alone, apart=apart) else 0
 

@@ -55,7 +55,7 @@ class LayoutWords:
                 parts.append([])
             else:
                 parts[-1].append(word)
-        found = {self._best(part + words[-1:] if part[-1:] == ["family"] else part) for part in parts} - {None}
+        found = {self._best(part + words[-1:]) if part else None for part in parts} - {None}
         kinds = [kind for _, kind in sorted(filter(None, found))]
         if len(kinds) > 1 and "story" in kinds and "family" not in kinds:
             kinds.remove("story")

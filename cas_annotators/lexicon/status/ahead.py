@@ -3,143 +3,134 @@
 from collections.abc import Iterator
 
 from cas_annotators.lexicon.status.claims import NEGATED, Claims, holds
-from cas_annotators.lexicon.status.cues import Cue, Sentence
 from cas_annotators.lexicon.status.roles import ASSERTS, Role
+from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
 
-_PASS_ASIDES = frozenset({Role.HISTORICAL, Role.FAMILY, Role.CONDITIONAL, Role.ALLERGY})
 _RESTARTS = frozenset({Role.WITH, Role.UNCERTAIN, Role.CERTAIN, Role.HISTORICAL, Role.CURRENT})
-_TAKES_A_LIST = frozenset(
-    {Role.HAS, Role.AFFIRMED, Role.VOUCHES, Role.PLAIN, Role.WITH, Role.UNCERTAIN, Role.CERTAIN, Role.THAT, Role.COLON}
-)
+_TAKES_A_LIST = ASSERTS | {Role.VOUCHES, Role.PLAIN, Role.WITH, Role.UNCERTAIN, Role.CERTAIN, Role.THAT, Role.COLON}
+_SEPARATOR = frozenset({Role.SEPARATOR})
 _UNTIL_A_COMMA = frozenset({Role.COMMA})
 _UNTIL_AN_ITEM = frozenset({Role.COMMA, Role.OR})
+_FARTHEST = 200  # cues that are looked over for the end of a list
 
 
-class Scope:
-    """The reach of one cue, followed from one later cue to the next."""
+class _Scope:
+    """The reach of one cue, followed from each later cue to the next."""
 
     def __init__(self, sentence: Sentence, clause: range, role: Role, start: int) -> None:
         self._sentence, self._clause, self._role, self._start = sentence, clause, role, start
-        cues = sentence.cues
-        self.cue = cues[start]
+        self.cue = sentence.cues[start]
         self.listed = False  # a separator has been passed
         self._takes_a_list = Role.VERBAL not in self.cue.roles
         self._last_or = self._last_and = self._first_comma = -1
-        for i in range(start + 1, clause.stop):
-            roles = cues[i].roles
-            if role in roles and (Role.SHORT in self.cue.roles or role is Role.NEGATED) and Role.OR not in roles:
-                break
+        for i in range(start + 1, min(clause.stop, start + _FARTHEST)):
+            roles = sentence.cues[i].roles
             if Role.OR in roles:
                 self._last_or = i
+            elif role in roles and (role is Role.NEGATED or Role.SHORT in self.cue.roles):
+                break
             elif Role.AND in roles:
                 self._last_and = i
             elif Role.COMMA in roles and self._first_comma < 0:
                 self._first_comma = i
 
     def ends_at(self, i: int) -> bool:
-        """Whether the scope ends at cue `i`."""
+        """Whether the scope plainly ends at cue `i`."""
         cue, role = self._sentence.cues[i], self._role
-        roles = cue.roles
-        if Role.SHORT in self.cue.roles:
-            comma = Role.COMMA in roles and i > self._last_or
-            if comma or Role.WITH in roles or Role.ASIDE in roles or (Role.VERB in roles and cue.gap > 0):
-                return True
+        if Role.SHORT in self.cue.roles and self._leaves_phrase(i):
+            return True
         if role is Role.NEGATED:
             return self._ends_negation(i)
-        if role in (Role.HISTORICAL, Role.FAMILY):
-            return Role.CURRENT in roles or (role is Role.HISTORICAL and self._ends_history(i))
+        if role is Role.HISTORICAL:
+            return Role.CURRENT in cue.roles or self._ends_history(i)
+        if role is Role.FAMILY:
+            return Role.CURRENT in cue.roles
+        if role is Role.ALLERGY:
+            return cue.has(Role.HISTORICAL, Role.CURRENT) or (cue.has(*ASSERTS) and self._follows_separator(i))
         if role is Role.CONDITIONAL:
             return False
-        if role is Role.ALLERGY:
-            return Role.HISTORICAL in roles or (
-                self._sentence.touches(i, {Role.SEPARATOR}) and not ASSERTS.isdisjoint(roles)
-            )
-        if Role.SEPARATOR in roles and role is Role.UNCERTAIN:
-            return (
-                i > self._last_or
-                and self._sentence.word(cue.stop) in self._sentence.listed.words[Role.FRESH]
-                and Role.COMMA in roles
-                and self._sentence.word(cue.stop).endswith(("ed", "ing", "ue"))
-            )
-        return (
-            (Role.NEGATED in roles and cue.gap > 0) or Role.CONDITIONAL in roles or (self.listed and Role.VERB in roles)
-        )
+        negates = Role.NEGATED in cue.roles and (cue.gap > 0 or self.listed)
+        acts = Role.COMMA in cue.roles and self._sentence.is_a(cue.stop, Role.ACTION)
+        return negates or acts or Role.CONDITIONAL in cue.roles or (self.listed and Role.VERB in cue.roles)
+
+    def _follows_separator(self, i: int) -> bool:
+        return self._sentence.touches(i, _SEPARATOR)
+
+    def _leaves_phrase(self, i: int) -> bool:
+        cue = self._sentence.cues[i]
+        if Role.COMMA in cue.roles:
+            return i > self._last_or
+        return cue.has(Role.WITH, Role.ASIDE) or (Role.VERB in cue.roles and cue.gap > 0)
 
     def _ends_history(self, i: int) -> bool:
+        """As in "a man with a history of gout who fell", or "... reports a fall"."""
         cue = self._sentence.cues[i]
         if Role.THAT in cue.roles:
             return self.listed or self._sentence.words[cue.first] == "who"
-        return (
-            Role.VERB in cue.roles
-            and cue.gap > 0
-            and self._start > 0
-            and self._sentence.touches(self._start, {Role.WITH})
-        )
+        return Role.VERB in cue.roles and cue.gap > 0 and self._sentence.touches(self._start, {Role.WITH})
 
     def _ends_negation(self, i: int) -> bool:
-        sentence = self._sentence
-        cue = sentence.cues[i]
+        sentence, cue = self._sentence, self._sentence.cues[i]
         roles = cue.roles
         if not self.listed and not _TAKES_A_LIST.isdisjoint(roles):
             self._takes_a_list = True
-        if Role.SIGN in roles and Role.NEGATED not in roles:
-            return True
-        if not ASSERTS.isdisjoint(roles) and Role.NEGATED not in roles:
-            governed = sentence.touches(i, {Role.THAT, Role.OR})
-            return not governed and (self.listed or Role.PHRASAL in self.cue.roles or Role.SIGN in self.cue.roles)
+        if Role.NEGATED not in roles:
+            if Role.SIGN in roles or (Role.IF in roles and cue.gap > 0):
+                return True
+            if not ASSERTS.isdisjoint(roles):
+                governed = sentence.touches(i, {Role.THAT, Role.OR})
+                return not governed and (self.listed or self.cue.has(Role.PHRASAL, Role.SIGN))
         if i < self._last_or:
             return False
         if Role.SEPARATOR in roles:
-            word, words = sentence.word(cue.stop), sentence.listed.words
-            return (
-                word in words[Role.FRESH]
-                or word in words[Role.DEFINITE]
-                or word[0].isdigit()
-                or self._is_affirmed_item(i)
-            )
-        return sentence.touches(i, {Role.SEPARATOR}) and not _RESTARTS.isdisjoint(roles)
+            return self._is_affirmed_item(i)
+        return self._follows_separator(i) and not _RESTARTS.isdisjoint(roles)
 
-    def _is_affirmed_item(self, i: int) -> bool:
-        """As in "no fever, cough improving"."""
-        cues = self._sentence.cues
-        return (
-            i + 1 < self._clause.stop
-            and Role.AFFIRMED_AFTER in cues[i + 1].roles
-            and Role.COMMA in cues[i].roles
-            and cues[i + 1].gap > 0
-            and self._sentence.words[cues[i + 1].first] != "present"
-        )
+    def _is_affirmed_item(self, separator: int) -> bool:
+        """As in "no fever, mild cough", "no fever, 3 days of cough" and "no fever, cough improving"."""
+        sentence, cue = self._sentence, self._sentence.cues[separator]
+        if any(sentence.is_a(cue.stop, role) for role in (Role.FRESH, Role.ACTION, Role.DEFINITE)):
+            return True
+        if Role.COMMA not in cue.roles or separator + 1 not in self._clause:
+            return sentence.word(cue.stop)[0].isdigit()
+        following = sentence.cues[separator + 1]
+        return sentence.word(cue.stop)[0].isdigit() or (Role.COURSE in following.roles and following.gap > 0)
 
     def fades_at(self, i: int) -> bool:
-        """Whether a negation seems to be over at separator `i`, though nothing plainly affirms what follows."""
-        sentence, cue = self._sentence, self._sentence.cues[i]
+        """Whether a negation seems to be over at cue `i`, though nothing plainly affirms what follows."""
+        cue = self._sentence.cues[i]
         if self._role is not Role.NEGATED or Role.SEPARATOR not in cue.roles or i < self._last_or:
             return False
         if not self._takes_a_list:  # "could not straighten his leg, pain in the knee"
             return Role.COMMA in cue.roles
-        if Role.VERB in self.cue.roles or Role.VERBAL in self.cue.roles or Role.SIGN in self.cue.roles:
+        if self.cue.has(Role.VERB, Role.VERBAL, Role.SIGN):
             return False
-        if sentence.word(cue.stop) in sentence.listed.words[Role.DESCRIPTIVE]:
+        if self._sentence.is_a(cue.stop, Role.DESCRIPTIVE) or self.cue.roles >= {Role.LACK, Role.SHORT}:
             return True
-        return i == self._first_comma < self._last_and and self._last_or < 0 and self._is_inside_a_list()
+        return i == self._first_comma and self._last_or < 0 and (self._is_inside_a_list() or self._is_left_out(i))
 
     def _is_inside_a_list(self) -> bool:
-        """As in "she has ptosis but no squint, low ears and a small jaw", whose "and" closes the affirmed list."""
+        """As in "ptosis but no squint, low ears and a small jaw", whose "and" closes the affirmed list."""
         sentence, start = self._sentence, self._start
         earlier = sentence.cues[max(0, start - 8) : start]
-        if not any(
-            Role.HAS in cue.roles or Role.HISTORICAL in cue.roles or Role.AFFIRMED in cue.roles for cue in earlier
-        ):
+        if self._last_and < self._first_comma or any(Role.NEGATED in cue.roles for cue in earlier):
             return False
-        return sentence.touches(start, {Role.CONTRAST, Role.COMMA}) or (
-            Role.PHRASAL in self.cue.roles and self.cue.gap > 0
-        )
+        if Role.PHRASAL in self.cue.roles and self.cue.gap:
+            return any(cue.has(Role.HAS, Role.HISTORICAL, Role.AFFIRMED) for cue in earlier)
+        return sentence.touches(start, {Role.CONTRAST, Role.COMMA}) and self.cue.first > 2
+
+    def _is_left_out(self, comma: int) -> bool:
+        """As in "no rash, nasal congestion, no cough": the items around it have a "no" of their own."""
+        cues, words = self._sentence.cues, self._sentence.words
+        if comma + 2 not in self._clause or Role.COMMA not in cues[comma + 1].roles or cues[comma + 1].gap < 2:
+            return False
+        return not cues[comma + 2].gap and words[cues[comma + 2].first] == words[self.cue.stop - 1] == "no"
 
 
 def reach_ahead(sentence: Sentence, clause: range, role: Role, stretches: list[Claims]) -> Iterator[tuple[Claims, Cue]]:
-    """The stretches that the cues of `role` reach, each with its cue. What a negation plainly leaves out is affirmed."""
-    scope: Scope | None = None
-    suspended: frozenset[Role] = frozenset()  # the roles that end an aside
+    """The stretches that the cues of `role` reach, each with its cue. What a negation plainly skips is affirmed."""
+    scope: _Scope | None = None
+    suspended: Roles = frozenset()  # the roles that end an aside
     depth = 0
     for i in clause:
         cue = sentence.cues[i]
@@ -154,20 +145,18 @@ def reach_ahead(sentence: Sentence, clause: range, role: Role, stretches: list[C
                 scope = None
         if role in roles and _opens(sentence, clause, role, i, stretches):
             if not scope or suspended or Role.SHORT in scope.cue.roles or (role is Role.NEGATED and scope.listed):
-                scope, depth = Scope(sentence, clause, role, i), 0
+                scope, depth = _Scope(sentence, clause, role, i), 0
             suspended = frozenset()
         elif not scope:
             continue
-        elif Role.PERSISTS in roles and role in (Role.NEGATED, Role.UNCERTAIN):
-            suspended = _UNTIL_A_COMMA
-        elif _sets_aside(cue, role):
-            suspended = _UNTIL_AN_ITEM
+        elif aside := _aside(cue, role):
+            suspended = aside
         elif not roles.isdisjoint(suspended):
             suspended = frozenset()
         scope.listed = scope.listed or Role.SEPARATOR in roles
         if not suspended:
             yield stretches[i + 1], scope.cue
-        elif role is Role.NEGATED and (Role.PERSISTS in roles or Role.CAUSE in roles):
+        elif role is Role.NEGATED and (suspended is _UNTIL_A_COMMA or Role.CAUSE in roles):
             stretches[i + 1][NEGATED] = cue.claim(False)
 
 
@@ -179,9 +168,12 @@ def _opens(sentence: Sentence, clause: range, role: Role, i: int, stretches: lis
     return not (role is Role.UNCERTAIN and under_negation)  # "no findings to suggest"
 
 
-def _sets_aside(cue: Cue, role: Role) -> bool:
-    return (
-        Role.ASIDE in cue.roles
-        and role not in _PASS_ASIDES
-        and (role is not Role.UNCERTAIN or Role.CAUSE not in cue.roles)
-    )
+def _aside(cue: Cue, role: Role) -> Roles | None:
+    """If `cue` puts what follows outside the scope of `role`, the roles with which the scope resumes."""
+    if role is Role.CONDITIONAL:  # "at risk of falls due to neuropathy"
+        return _UNTIL_AN_ITEM if Role.CAUSE in cue.roles else None
+    if Role.PERSISTS in cue.roles and role in (Role.NEGATED, Role.UNCERTAIN):
+        return _UNTIL_A_COMMA
+    if Role.ASIDE not in cue.roles or role in (Role.HISTORICAL, Role.FAMILY, Role.ALLERGY):
+        return None
+    return None if role is Role.UNCERTAIN and Role.CAUSE in cue.roles else _UNTIL_AN_ITEM

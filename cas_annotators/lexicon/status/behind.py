@@ -1,21 +1,22 @@
-"""How far a cue reaches backwards in its clause: over the subject of what it says."""
+"""How far a cue reaches backwards: over the subject of what it says."""
 
 from collections.abc import Iterator
 
-from cas_annotators.lexicon.status.cues import Sentence
 from cas_annotators.lexicon.status.roles import ASSERTS, LOOKS_BACK, Role
+from cas_annotators.lexicon.status.sentence import Sentence
 
 _LINKS = frozenset({Role.IS, Role.COLON, Role.THAT, Role.SEPARATOR, Role.OPEN, Role.CLOSE})
 _BOUNDS = ASSERTS | LOOKS_BACK | {Role.STOP, Role.COLON, Role.NEGATED, Role.AFFIRMED_AFTER, Role.PSEUDO, Role.SIGN}
-_PASS_ASIDES = frozenset({Role.HISTORICAL_AFTER, Role.NEGATIVE_RESULT, Role.TWO_SIDED})
-_LONGEST_LIST = 30  # in cues
+_EARLIER_PREDICATE = _LINKS | {Role.CONTRAST, Role.UNCERTAIN_AFTER, Role.UNCERTAIN}
+_PLURAL = frozenset({"are", "were", "have", ":"})
+_LONGEST_LIST = 60  # in cues
 
 
 def reach_behind(sentence: Sentence, clause: range, i: int) -> list[int]:
     """The numbers of the stretches that cue `i` reaches."""
     cues = sentence.cues
     reached = list(_subject_of(sentence, clause.start, i))[::-1]
-    if _PASS_ASIDES.isdisjoint(cues[i].roles):
+    if not cues[i].has(Role.HISTORICAL_AFTER, Role.NEGATIVE_RESULT, Role.TWO_SIDED):
         for n, j in enumerate(reached[1:], 1):
             opens_clause = n == 1 and not cues[j - 1].gap  # "after the edema had resolved"
             if Role.PERSISTS in cues[j - 1].roles or (Role.ASIDE in cues[j - 1].roles and not opens_clause):
@@ -23,28 +24,23 @@ def reach_behind(sentence: Sentence, clause: range, i: int) -> list[int]:
     return reached
 
 
-def _subject_of(sentence: Sentence, first: int, i: int) -> Iterator[int]:
-    cues = sentence.cues
-    short, linked, depth = Role.TWO_SIDED in cues[i].roles, False, 0
-    while i > first and sentence.touches(i, _LINKS):
+def _subject_of(sentence: Sentence, first: int, own: int) -> Iterator[int]:
+    cues, i, floor = sentence.cues, own, max(0, own - _LONGEST_LIST)
+    while i > max(first, floor) and sentence.touches(i, _LINKS):
         i -= 1
-        depth += Role.CLOSE in cues[i].roles
-        # "cough, fever (resolved)" and "cough, fever - no" speak of the last item
-        linked = linked or (Role.OPEN not in cues[i].roles and sentence.words[cues[i].first] not in ("-", ","))
+    if first and i <= first + 1 and Role.NEGATED_AFTER in cues[own].roles and cues[first].has(Role.CONTRAST, Role.AND):
+        while i > floor and sentence.touches(i, _EARLIER_PREDICATE):  # "gout was suspected but was ruled out"
+            i, first = i - 1, 0
+    plural = any(sentence.words[cue.first] in _PLURAL for cue in cues[i:own])
+    depth = sum(Role.CLOSE in cue.roles for cue in cues[i:own])
     yield i
-    for j in range(i - 1, first - 1, -1):
-        roles = cues[j].roles
-        depth += (Role.CLOSE in roles) - (Role.OPEN in roles)
-        divides = j == first and j > 0
-        if divides or depth < 0 or not _BOUNDS.isdisjoint(roles):
+    for j in range(i - 1, max(first, floor) - 1, -1):
+        cue = cues[j]
+        depth += (Role.CLOSE in cue.roles) - (Role.OPEN in cue.roles)
+        if j == first > 0 or depth < 0 or not _BOUNDS.isdisjoint(cue.roles):
             return
-        if short and (Role.ASIDE in roles or Role.WITH in roles or Role.UNCERTAIN in roles):
+        if Role.TWO_SIDED in cues[own].roles and cue.has(Role.ASIDE, Role.WITH, Role.UNCERTAIN):
             return
-        if not linked and Role.COMMA in roles and not _is_in_list(sentence, j, i):
+        if Role.COMMA in cue.roles and not plural and not any(later.has(Role.OR, Role.AND) for later in cues[j:i]):
             return  # "mild cough, fever resolved"
         yield j
-
-
-def _is_in_list(sentence: Sentence, comma: int, end: int) -> bool:
-    later = sentence.cues[comma + 1 : min(end, comma + _LONGEST_LIST)]
-    return any(Role.OR in cue.roles or Role.AND in cue.roles for cue in later)

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from cas_annotators.lexicon.status.cues import Cue, Sentence
 from cas_annotators.lexicon.status.roles import LOOKS_BACK, Role
+from cas_annotators.lexicon.status.sentence import Cue, Sentence
 
 _INTRODUCES = frozenset(
     {Role.NEGATED, Role.UNCERTAIN, Role.CONDITIONAL, Role.HISTORICAL, Role.FAMILY, Role.CURRENT, Role.AFFIRMED}

@@ -20,6 +20,7 @@ _IMPLIED = {  # in this order
     Role.CONDITIONAL: (Role.IF,),
     Role.RELATIVE: (Role.WOMAN, Role.MAN),
     Role.SEPARATOR: (Role.COMMA, Role.AND),
+    Role.AFFIRMED_AFTER: (Role.COURSE,),
     Role.VOUCHES: (Role.HAS,),
     Role.STOP: (Role.CONTRAST,),
     Role.ASIDE: (Role.CAUSE,),

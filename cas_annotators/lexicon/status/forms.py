@@ -4,10 +4,13 @@ from functools import cache
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status.claims import (
+    ALLERGY,
     CONDITIONAL,
     FAMILY,
     HISTORICAL,
     NEGATED,
+    NEGATIVE_RESULT,
+    PERHAPS_FAMILY,
     SUBJECT,
     UNCERTAIN,
     Claim,
@@ -15,14 +18,11 @@ from cas_annotators.lexicon.status.claims import (
     holds,
 )
 from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
-from cas_annotators.lexicon.status.cues import Sentence
 from cas_annotators.lexicon.status.roles import Role
-from cas_annotators.lexicon.status.scopes import ALLERGY, NEGATIVE_RESULT
+from cas_annotators.lexicon.status.sentence import Sentence
 from cas_annotators.text import Analysis, Field, ListItem, Section
 from cas_annotators.text.marks import GAP
 from cas_annotators.text.tokens import split
-
-PERHAPS_FAMILY = "perhaps_family"  # not a field: the section is about relatives and about the patient's habits
 
 _SECTIONS: dict[str, dict[str, bool | str]] = {
     "family": {SUBJECT: FAMILY, HISTORICAL: True},
@@ -103,8 +103,8 @@ def answer_claims(text: str, field: Field, listed: CueList) -> Claims:
 
 def _answer(column: str, listed: CueList) -> Role | None:
     words: list[str] = []
-    for word in split(column):
-        if words and word in ",;.(-":
+    for word in split(column.lstrip("([")):
+        if words and word in ",;.()]-":
             break
         if word not in listed.words[Role.ANSWER_FILLER] and word not in listed.skipped:
             words.append(SPELLINGS.get(word, word))

@@ -1,37 +1,40 @@
 """What depends on the mention itself: its own words, the words that touch it, and the kind of thing that it names."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from cas_annotators.lexicon.status.claims import (
+    ALLERGY,
     CONDITIONAL,
     FAMILY,
     HISTORICAL,
     NEGATED,
+    NEGATIVE_RESULT,
+    PERHAPS_FAMILY,
     SUBJECT,
     UNCERTAIN,
     Claim,
     Claims,
     holds,
 )
-from cas_annotators.lexicon.status.cues import Cue, Sentence
-from cas_annotators.lexicon.status.forms import PERHAPS_FAMILY
 from cas_annotators.lexicon.status.roles import Role
-from cas_annotators.lexicon.status.scopes import ALLERGY, NEGATIVE_RESULT
+from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
 from cas_annotators.note import Kind, Span
 
 _PROBLEMS = (Kind.DISORDER, Kind.FINDING)
 _TESTS = (Kind.TEST, Kind.LAB, Kind.PROCEDURE)
 _JOINS = frozenset({"and", "or", "/", "&"})
-_TRAILING = {Role.NEGATED_LAST: NEGATED, Role.CONDITIONAL_LAST: CONDITIONAL, Role.HISTORICAL_LAST: HISTORICAL}
+_TRAILING = frozenset({Role.NEGATED_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL_LAST, Role.ALLERGY_LAST})
 _BEFORE_AN_OBJECT = frozenset({"of", "or", "nor", ",", "and", "for", ":"})
-_GOVERNS = frozenset({Role.HAS, Role.NEGATED, Role.UNCERTAIN, Role.CONDITIONAL, Role.OWNS})
-_ALLERGY_WORDS = ("allerg", "intoleran", "hypersensitiv", "nkda", "nka")
+_PARENTS = {"maternal": "mother", "paternal": "father"}
+_ADJECTIVES = ("al", "ic", "ac", "ive", "ous")
 _NEAR = 3  # words
+_FAR = 40
 
 
-class Context:
+class Surroundings:
     """A mention in its sentence."""
+
+    __slots__ = ("_begin", "_end", "_first", "_fragments", "_given", "_guess", "_sentence", "_stop", "_stretch")
 
     def __init__(
         self, sentence: Sentence, fragments: Sequence[Span], kind: Kind | None, guess: Callable[[str], Kind]
@@ -41,105 +44,92 @@ class Context:
         self._first, self._stop = sentence.covering(self._begin, self._end)
         self._stretch = sentence.stretch(self._begin)
 
-    @cached_property
-    def _named(self) -> Kind:
-        return self._guess(" ".join(self._sentence.text[begin:end] for begin, end in self._fragments))
-
-    @property
-    def _is_a_test(self) -> bool:
-        return self._named in _TESTS or (self._named not in _PROBLEMS and self._given not in _PROBLEMS)
-
-    def refine(self, claims: Claims) -> Claims:
-        """The claims of the mention's stretch, made true of the mention. `claims` is changed."""
-        if claims:
-            self._drop_what_misses(claims)
+    def refine(self, claims: Claims) -> None:
+        """Make the claims of the mention's stretch true of the mention."""
+        for attribute in (NEGATED, UNCERTAIN, CONDITIONAL) if claims else ():
+            if holds(claims, attribute) and self._is_missed_by(claims[attribute], attribute):
+                del claims[attribute]
         self._heed_words_before(claims)
         self._heed_own_words(claims)
-        self._heed_words_after(claims)
+        if not _TRAILING.isdisjoint(self._sentence.roles):
+            self._heed_words_after(claims)
         if (result := claims.pop(NEGATIVE_RESULT, None)) and self._takes_result(result):
             claims |= {NEGATED: result, UNCERTAIN: result._replace(value=False)}
-        if (allergy := claims.pop(ALLERGY, None)) and not holds(claims, NEGATED) and not self._names_an_allergy():
+        if (
+            (allergy := claims.pop(ALLERGY, None))
+            and not holds(claims, NEGATED)
+            and self._is_allergen_or_reaction(allergy)
+        ):
             claims[CONDITIONAL] = allergy
         if (family := claims.pop(PERHAPS_FAMILY, None)) and self._may_be_a_relatives():
             claims.setdefault(SUBJECT, family)
-        return claims
 
-    def _drop_what_misses(self, claims: Claims) -> None:
-        """What is "the" or "his" is taken for known: "cannot recall the fall", "no pain with this tic"."""
-        sentence, cues = self._sentence, self._sentence.cues
-        for attribute in (NEGATED, UNCERTAIN, CONDITIONAL):
-            if not holds(claims, attribute):
-                continue
-            claim = claims[attribute]
-            i = sentence.stretch(claim.begin)
-            roles = (
-                cues[i].roles
-                if i < len(cues) and cues[i].begin <= claim.begin and claim.begin >= sentence.begins[0]
-                else frozenset()
-            )
-            if not roles:
-                continue
-            if claim.end <= self._begin:
-                recurs = attribute == CONDITIONAL and Role.RECURS in sentence.roles
-                if (not recurs and self._is_presupposed(claim)) or (
-                    Role.NEGATED_NEXT in roles and self._named in _TESTS
-                ):
-                    del claims[attribute]
-            elif Role.LACK in roles and claim.end <= self._end:  # "bowel sounds are absent" is a finding
-                claims[attribute] = claim._replace(value=False)
+    def _named(self) -> Kind:
+        """What the mention's head word names."""
+        return self._guess(" ".join(self._sentence.text[begin:end] for begin, end in self._fragments))
 
-    def _is_presupposed(self, claim: Claim) -> bool:
+    def _is_a_problem(self) -> bool:
+        named = self._named()
+        return named in _PROBLEMS or (named in (Kind.OTHER, Kind.ANATOMY) and self._given in _PROBLEMS)
+
+    def _is_missed_by(self, claim: Claim, attribute: str) -> bool:
+        """Whether a cue's scope only passes over the mention."""
+        sentence, roles = self._sentence, self._sentence.roles_of(claim)
+        if not roles:
+            return False
+        if claim.end > self._begin:
+            if Role.TWO_SIDED in roles:  # "chest pain cardiac vs gastric"
+                return sentence.word(self._stop).endswith(_ADJECTIVES) and sentence.ends[self._stop] < claim.begin
+            return Role.LACK in roles and claim.end <= self._end  # "bowel sounds are absent" is a finding
+        if Role.NEGATED_NEXT in roles:  # "negative colonoscopy"
+            return self._named() in _TESTS
+        if attribute == UNCERTAIN and Role.TELLS in roles and self._named() is Kind.FINDING:  # "worried about snoring"
+            return True
+        return not (attribute == CONDITIONAL and Role.RECURS in sentence.roles) and self._is_taken_for_known(roles)
+
+    def _is_taken_for_known(self, roles: Roles) -> bool:
+        """What is "the" or "his" exists, unless it is the cue's own object: "cannot recall the fall"."""
         sentence = self._sentence
-        definite = sentence.listed.words[Role.DEFINITE]
-        floor = sentence.cues[self._stretch - 1].stop if self._stretch else 0
+        before = sentence.cues[self._stretch - 1] if self._stretch else None
+        floor = before.stop if before else 0
         for i in range(self._first, max(floor, self._first - _NEAR) - 1, -1):
-            if sentence.word(i) in definite:
-                governed = (
-                    i == floor and self._stretch and not _GOVERNS.isdisjoint(sentence.cues[self._stretch - 1].roles)
+            if sentence.is_a(i, Role.DEFINITE):
+                if before and i == floor and before.roles == roles:
+                    return Role.THAT in roles or (Role.TELLS in roles and Role.NEGATED not in roles)
+                return not (
+                    (before and i == floor and Role.HAS in before.roles) or sentence.word(i - 1) in _BEFORE_AN_OBJECT
                 )
-                is_if = (
-                    governed
-                    and not sentence.cues[self._stretch - 1].roles.isdisjoint((Role.IF, Role.THAT, Role.TELLS))
-                    and Role.HAS not in sentence.cues[self._stretch - 1].roles
-                    and Role.NEGATED not in sentence.cues[self._stretch - 1].roles
-                )
-                return bool(is_if) or not (governed or sentence.word(i - 1) in _BEFORE_AN_OBJECT)
             if i < self._first and sentence.word(i) == "of":
                 break
         return False
 
     def _heed_words_before(self, claims: Claims) -> None:
-        sentence = self._sentence
+        sentence, first = self._sentence, self._first
         for cue in sentence.cues[max(0, self._stretch - 2) : self._stretch]:
             if (
                 Role.VOUCHES in cue.roles
-                and self._first - cue.stop < _NEAR
-                and all(word.isalnum() for word in sentence.words[cue.stop : self._first])
+                and first - cue.stop < _NEAR
+                and all(map(str.isalnum, sentence.words[cue.stop : first]))
             ):
                 claims.setdefault(NEGATED, cue.claim(False))
-        if sentence.word(self._first - 1) == "non":
-            claims[NEGATED] = Claim(True, sentence.begins[self._first - 1], sentence.ends[self._first - 1])
+        if sentence.word(first - 1) == "non":
+            claims[NEGATED] = Claim(True, sentence.begins[first - 1], sentence.ends[first - 1])
 
     def _heed_own_words(self, claims: Claims) -> None:
-        """A mention may hold its own cue: "possible pneumonia", "no guarding", "afebrile"."""
-        sentence, first = self._sentence, self._first
-        word = sentence.word(first)
-        own = "".join(sentence.words[first : first + 2]) if word == "non" else word
-        if own in sentence.listed.words[Role.SELF_NEGATED] and self._stop - first <= 2:
-            claims[NEGATED] = Claim(not holds(claims, NEGATED), self._begin, sentence.ends[first + (word == "non")])
-        if word in ("maternal", "paternal") and self._stop - first > 1:
-            parent = "mother" if word == "maternal" else "father"
-            claims.setdefault(SUBJECT, Claim(FAMILY, self._begin, sentence.ends[first], weak=True, relative=parent))
+        """A mention may hold its own cue: "possible pneumonia", "no guarding"."""
+        sentence, word = self._sentence, self._sentence.word(self._first)
+        if word in _PARENTS and self._stop - self._first > 1:
+            claims.setdefault(SUBJECT, Claim(FAMILY, self._begin, sentence.ends[self._first], True, _PARENTS[word]))
         if self._stretch == len(sentence.cues):
             return
         cue = sentence.cues[self._stretch]
         if cue.begin != self._begin or cue.end >= self._end:
             return
-        if Role.NEGATED in cue.roles and cue.roles.isdisjoint((Role.LACK, Role.NEGATED_NEXT)) and word != "not":
+        if Role.NEGATED in cue.roles and not cue.has(Role.LACK, Role.NEGATED_NEXT, Role.VERBAL):
             claims[NEGATED] = cue.claim(True)
         if Role.UNCERTAIN in cue.roles and not holds(claims, NEGATED):
             claims |= {UNCERTAIN: cue.claim(True), NEGATED: cue.claim(False)}
-        if Role.HISTORICAL in cue.roles or Role.FAMILY in cue.roles:
+        if cue.has(Role.HISTORICAL, Role.FAMILY):
             claims[HISTORICAL] = cue.claim(True)
         if Role.FAMILY in cue.roles:
             claims[SUBJECT] = cue.claim(FAMILY)
@@ -149,56 +139,58 @@ class Context:
         cue = self._next_cue()
         if not cue:
             return
-        for role, attribute in _TRAILING.items():
-            if role in cue.roles and (role is not Role.NEGATED_LAST or cue.first == self._stop or cue.closing):
-                claims[attribute] = cue.claim(True)
-        if (
-            cue.first == self._stop
-            and self._sentence.words[cue.first].startswith(_ALLERGY_WORDS)
-            and Kind.DRUG in (self._given, self._named)
-        ):
+        touches = cue.first == self._stop
+        if Role.NEGATED_LAST in cue.roles and (touches or cue.closing):
+            claims[NEGATED] = cue.claim(True)
+        if Role.HISTORICAL_LAST in cue.roles and touches:
+            claims[HISTORICAL] = cue.claim(True)
+        if Role.CONDITIONAL_LAST in cue.roles and self._given not in (Kind.DRUG, Kind.ANATOMY):
+            if self._named() in (*_PROBLEMS, Kind.OTHER):
+                claims[CONDITIONAL] = cue.claim(True)
+        elif Role.ALLERGY_LAST in cue.roles and Kind.DRUG in (self._given, self._named()):
             claims[ALLERGY] = cue.claim(True)
 
     def _next_cue(self) -> Cue | None:
         """The cue right after the mention, or after a few more words that are joined to it."""
         sentence, stop = self._sentence, self._stop
         i = sentence.stretch(self._end)
-        joined = sentence.word(stop) in _JOINS
-        for cue in sentence.cues[i : i + 3]:
-            if cue.first < stop:
-                continue
-            if cue.roles.isdisjoint((Role.AND, Role.OR)):
-                near = cue.first == stop or (
-                    joined and cue.gap > 0 and cue.first - stop <= _NEAR and Role.HISTORICAL_LAST not in cue.roles
-                )
-                return cue if near else None
+        for cue in sentence.cues[i : i + _NEAR]:
+            if cue.first >= stop and not cue.has(Role.AND, Role.OR):
+                joined = sentence.word(stop) in _JOINS and cue.gap > 0 and cue.first - stop <= _NEAR
+                return cue if cue.first == stop or joined else None
         return None
 
     def _takes_result(self, result: Claim) -> bool:
         """Whether "negative" speaks of this problem, and not of a marker after it: "breast cancer, HER2 negative"."""
-        if self._is_a_test:
+        if not self._is_a_problem():
             return False
         sentence, classes = self._sentence, self._sentence.listed.words
-        words = sentence.words[self._stop : sentence.covering(result.begin, result.end)[0]]
-        if not words or (words[0] in (":", "?", "-") and len(words) == 1):
-            return True
-        if not classes[Role.MARKER].isdisjoint(words):
+        at = sentence.covering(result.begin, result.end)[0]
+        words = sentence.words[self._stop : min(at, self._stop + _FAR)]
+        hyphenated = sentence.text[result.begin - 1] == "-" and any(map(str.isalpha, words))  # "culture-negative"
+        if hyphenated or not classes[Role.MARKER].isdisjoint(words):
             return False
-        rest = [
-            word for word in words if word not in classes[Role.TEST_WORD] and word not in classes[Role.ANSWER_FILLER]
-        ]
-        while rest and not rest[-1].isalnum():
-            rest.pop()
-        if not rest:
-            return words[0] not in (",", "(") or (words[-1] in (",", "(") and len(words) == 1)
+        rest = [w for w in words if w not in classes[Role.TEST_WORD] and w not in classes[Role.ANSWER_FILLER]]
+        if all(len(word) == 1 for word in rest):  # only marks and letters: "influenza A/B:"
+            return len(words) < 2 or words[0] not in (",", "(")
         if rest[0] in _JOINS or (rest[0] == "," and not _JOINS.isdisjoint(rest)):
             return True
         return "for" in sentence.words[max(0, self._first - _NEAR) : self._first] and "," not in rest  # "workup for"
 
-    def _names_an_allergy(self) -> bool:
-        return any(word.startswith(_ALLERGY_WORDS) for word in self._sentence.words[self._first : self._stop])
+    def _is_allergen_or_reaction(self, allergy: Claim) -> bool:
+        """Not the allergy itself, nor the next item of "allergy to dust, asthma and gout"."""
+        sentence = self._sentence
+        if any(sentence.is_a(i, Role.NAMES_ALLERGY) for i in range(self._first, min(self._stop, self._first + _FAR))):
+            return False
+        if not sentence.roles_of(allergy) or self._named() not in _PROBLEMS:
+            return True
+        between = sentence.words[
+            max(self._first - _FAR, sentence.covering(allergy.begin, allergy.end)[1]) : self._first
+        ]
+        return "," not in between or "(" in between or not sentence.listed.words[Role.REACTS].isdisjoint(between)
 
     def _may_be_a_relatives(self) -> bool:
+        """Whether it is a disease in a sentence of a joined history that names neither the patient nor a habit."""
         sentence = self._sentence
-        own = Role.SUBJECT in sentence.roles and not {"there", "it"} & set(sentence.words)
-        return self._named is Kind.DISORDER and not own and sentence.listed.words[Role.HABIT].isdisjoint(sentence.words)
+        own = not sentence.roles.isdisjoint((Role.PATIENT, Role.HE, Role.SHE, Role.HABIT))
+        return not own and self._named() is Kind.DISORDER

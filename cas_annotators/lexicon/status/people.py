@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from cas_annotators.lexicon.status.claims import DONOR, FAMILY, OTHER, Claim
-from cas_annotators.lexicon.status.cues import Sentence
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
+from cas_annotators.lexicon.status.sentence import Sentence
 from cas_annotators.text import Analysis
 
 _SIDES = {"maternal": "maternal", "mat": "maternal", "paternal": "paternal", "pat": "paternal"}
 _POSSESSORS = {"his": Role.MAN, "her": Role.WOMAN}
+_PRONOUNS = _POSSESSORS | {"he": Role.MAN, "him": Role.MAN, "she": Role.WOMAN}
 _PASSED = frozenset({Role.IS, Role.VERBAL, Role.THAT, Role.AND, Role.SELF}) | PEOPLE
 _LABELS = frozenset(
     {Role.OWNS, Role.WITH, Role.COLON, Role.HISTORICAL, Role.AFFIRMED, Role.HAS, Role.CERTAIN, Role.UNCERTAIN}
@@ -47,6 +48,7 @@ class Person:
     claim: Claim
     sex: Role | None
     owner: Role | None  # the patient's sex, as "his mother" shows it
+    is_subject: bool  # of the sentence
 
 
 def person_at(sentence: Sentence, i: int) -> Person:
@@ -60,7 +62,8 @@ def person_at(sentence: Sentence, i: int) -> Person:
         sides = [_SIDES[word] for word in before if word in _SIDES][-1:]
         claim = claim._replace(relative=" ".join([*sides, sentence.listed.names.get(name, name)]))
     sex = next((role for role in (Role.WOMAN, Role.MAN) if role in cue.roles), None)
-    return Person(claim, sex, next((_POSSESSORS[word] for word in reversed(before) if word in _POSSESSORS), None))
+    owner = next((_POSSESSORS[word] for word in reversed(before) if word in _POSSESSORS), None)
+    return Person(claim, sex, owner, not cue.gap and (not i or sentence.touches(i, {Role.COLON, Role.STOP})))
 
 
 def use_of(sentence: Sentence, i: int) -> Use:
@@ -74,6 +77,8 @@ def use_of(sentence: Sentence, i: int) -> Use:
     if introduced and not PEOPLE.isdisjoint(cues[i].roles) and not _AGES.isdisjoint(before[-3:]):
         return Use.IS_THE_PATIENT
     use = _use_by_predicate(sentence, i)
+    if use is Use.NAMES and sentence.word(cues[i].stop) != "'s" and not _POSSESSORS.keys().isdisjoint(before[-1:]):
+        use = Use.PASSES  # in prose, the next word is a verb: "her daughter injects insulin"
     following = sentence.word(cues[i].stop + (sentence.word(cues[i].stop) == ","))
     if sentence.touches(first, {Role.BESIDE, Role.BE, Role.IN}) and Role.SUBJECT not in cues[first - 1].roles:
         # not "seen with her mother for a rash", but "lives with her mother, who has a rash"
@@ -87,7 +92,7 @@ def use_of(sentence: Sentence, i: int) -> Use:
 def _use_by_predicate(sentence: Sentence, i: int) -> Use:
     cues = sentence.cues
     owns = linked = False
-    last = _skip_insertion(sentence, i)
+    last = skip_insertion(sentence, i)
     position = cues[last].stop
     for j in range(last + 1, min(len(cues), last + _LONGEST_SUBJECT)):
         roles = cues[j].roles
@@ -96,7 +101,8 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         if Role.TELLS in roles:
             return Use.OWNS if _is_told_of_own(sentence, i, j) else Use.TELLS
         if not _LABELS.isdisjoint(roles) and Role.IS not in roles:
-            return Use.OWNS
+            company = sentence.touches(j + 1, {Role.WITH}) and cues[j + 1].has(Role.PATIENT, Role.HE)
+            return Use.PASSES if company else Use.OWNS
         if _PASSED.isdisjoint(roles):
             return Use.OWNS if owns or (Role.NEGATED in roles and not linked) else Use.PASSES
         owns, linked, position = owns or Role.HAS in roles, linked or Role.IS in roles, cues[j].stop
@@ -108,13 +114,15 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         return Use.NAMES
     if linked:  # "is diabetic", "is on dialysis"; not "is coming", "will call"
         is_stative = Role.BE in sentence.listed.roles.get((sentence.word(position - 1),), ())
-        return Use.OWNS if is_stative and not word.endswith("ing") and not acts else Use.PASSES
+        return (
+            Use.OWNS if is_stative and not word.endswith("ing") and after not in ("about", "that", "to") else Use.PASSES
+        )
     if not word[0].isalpha() or word in _OBJECTS or word in sentence.listed.words[Role.CLOSING]:
         return Use.PASSES
     return Use.PASSES if acts or after in _OBJECTS - {"to"} or word.endswith(("ed", "ing")) else Use.NAMES
 
 
-def _skip_insertion(sentence: Sentence, i: int) -> int:
+def skip_insertion(sentence: Sentence, i: int) -> int:
     """The cue that ends what is put between a person and their verb: "his brother, a vegetarian, has"."""
     cues = sentence.cues
     if (
@@ -141,10 +149,15 @@ def _is_told_of_own(sentence: Sentence, person: int, verb: int) -> bool:
     return Role.TOLD in cues[verb].roles and sentence.touches(verb, {Role.IS}) and after == same
 
 
-def sex_of_patient(note: Analysis) -> Role | None:
+def sex_of_patient(note: Analysis, people: frozenset[str]) -> Role | None:
     """The patient's sex, as the note's opening states it or its pronouns plainly show it."""
     if stated := _STATED_SEX.search(note.text, 0, _OPENING):
         return Role.MAN if any(stated.groups()) else Role.WOMAN
+    for word in note.tokens.words:  # a pronoun before anyone else is named is the patient's
+        if word in _PRONOUNS:
+            return _PRONOUNS[word]
+        if word in people:
+            break
     counts = Counter(note.tokens.words)
     male, female = counts["he"] + counts["his"] + counts["him"], counts["she"] + counts["her"]
     if max(male, female) > 2 * min(male, female) + 2:

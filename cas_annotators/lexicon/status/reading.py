@@ -8,14 +8,15 @@ from functools import cached_property
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import forms
-from cas_annotators.lexicon.status.claims import NEGATED, SUBJECT, Claim, Claims
+from cas_annotators.lexicon.status.claims import ALLERGY, HISTORICAL, NEGATED, SUBJECT, Claim, Claims
 from cas_annotators.lexicon.status.clauses import clauses
 from cas_annotators.lexicon.status.cuelist import cue_list
-from cas_annotators.lexicon.status.cues import Cue, Sentence
-from cas_annotators.lexicon.status.mentions import Context
+from cas_annotators.lexicon.status.mentions import Surroundings
 from cas_annotators.lexicon.status.people import Person, sex_of_patient
 from cas_annotators.lexicon.status.roles import Role
-from cas_annotators.lexicon.status.scopes import ALLERGY, settle
+from cas_annotators.lexicon.status.scopes import settle
+from cas_annotators.lexicon.status.senses import settle_senses
+from cas_annotators.lexicon.status.sentence import Cue, Sentence
 from cas_annotators.lexicon.status.subjects import NAMES_SOMEONE, Subjects
 from cas_annotators.note import Kind, Span
 from cas_annotators.text import ListItem, Section, analyse
@@ -66,7 +67,7 @@ class NoteStatus:
         claims = self._inherited(anchor, sentence) | found.stretches[i]
         if found.answer and anchor < found.label_end and self._is_asked(anchor, found.label_end):
             claims |= found.answer
-        claims = Context(sentence, fragments, kind, self._guess).refine(claims)
+        Surroundings(sentence, fragments, kind, self._guess).refine(claims)
         item = self._note.item_at(anchor)
         return forms.with_checkbox(item, claims) if item and item.checked is not None else claims
 
@@ -106,21 +107,25 @@ class NoteStatus:
         return claims if not claims or self._reaches(section, claims, offset) else {}
 
     def _reaches(self, section: Section, claims: Claims, offset: int) -> bool:
-        """A history runs to the end of its section. Anything else keeps to its heading's line, or its paragraph."""
-        if SUBJECT in claims or (ALLERGY not in claims and "historical" in claims):
+        """A history under a heading on its own line fills its section. Anything else keeps to its paragraph."""
+        if HISTORICAL in claims and ALLERGY not in claims and not section.inline:
             return True
         return offset < self._note.paragraph_end(section)
 
     def _analyse(self, number: int, back: int = _SENTENCES_BACK) -> _Analysed:
         note = self._note
         span = note.sentences[number]
+        section = note.section_at(span[0])
+        if len(section.kinds) > 1 and span[0] < section.body < span[1]:  # a joined heading's words are no cues
+            span = section.body, span[1]
         sentence = Sentence(note, span, self._listed)
+        settle_senses(sentence)
         parts = clauses(sentence)
         found = _Analysed(sentence, settle(sentence, parts), None)
         has_pronoun = Role.HE in sentence.roles or Role.SHE in sentence.roles
         earlier = self._earlier_person(number, back) if has_pronoun else None
         if earlier or not NAMES_SOMEONE.isdisjoint(sentence.roles):
-            family = SUBJECT in self._of_section(note.section_at(span[1] - 1), span[1] - 1)
+            family = SUBJECT in self._of_section(section, span[1] - 1)
             subjects = Subjects(sentence, found.stretches, family_section=family, sex=lambda: self._sex)
             subjects.settle(parts, earlier)
             found.person = subjects.last
@@ -144,7 +149,7 @@ class NoteStatus:
 
     @cached_property
     def _sex(self) -> Role | None:
-        return sex_of_patient(self._note)
+        return sex_of_patient(self._note, self._listed.people)
 
 
 def _anchor(sentence: Sentence, fragments: Sequence[Span], start: int) -> int:

@@ -2,12 +2,18 @@
 
 from cas_annotators.lexicon.status.ahead import reach_ahead
 from cas_annotators.lexicon.status.behind import reach_behind
-from cas_annotators.lexicon.status.claims import CONDITIONAL, HISTORICAL, NEGATED, UNCERTAIN, Claims, holds
-from cas_annotators.lexicon.status.cues import Cue, Sentence
+from cas_annotators.lexicon.status.claims import (
+    ALLERGY,
+    CONDITIONAL,
+    HISTORICAL,
+    NEGATED,
+    NEGATIVE_RESULT,
+    UNCERTAIN,
+    Claims,
+    holds,
+)
 from cas_annotators.lexicon.status.roles import ASSERTS, Role
-
-# Not fields of `Status`: what they mean depends on what the mention names.
-NEGATIVE_RESULT, ALLERGY = "negative_result", "allergy"
+from cas_annotators.lexicon.status.sentence import Cue, Sentence
 
 _AHEAD = {
     Role.NEGATED: {NEGATED: True, UNCERTAIN: False},
@@ -53,10 +59,21 @@ def settle(sentence: Sentence, parts: list[range]) -> list[Claims]:
         _settle_question(sentence, stretches)
     if len(parts) > 1 and Role.NEGATED in sentence.roles:
         _affirm_other_clauses(cues, parts, stretches)
-    for stretch in stretches:
+    for i, stretch in enumerate(stretches):
+        if holds(stretch, UNCERTAIN) and (holds(stretch, NEGATED) or _has_its_cause_doubted(sentence, i)):
+            del stretch[UNCERTAIN]  # "no abscess is suspected"
+        if holds(stretch, CONDITIONAL) and Role.IF in sentence.roles_of(stretch[CONDITIONAL]):
+            for attribute in (NEGATED, UNCERTAIN):  # "if there is no fever" says nothing of today
+                if holds(stretch, attribute) and stretch[attribute].begin > stretch[CONDITIONAL].begin:
+                    stretch[attribute] = stretch[CONDITIONAL]._replace(value=False)
         if holds(stretch, UNCERTAIN):
             stretch.setdefault(NEGATED, stretch[UNCERTAIN]._replace(value=False))
     return stretches
+
+
+def _has_its_cause_doubted(sentence: Sentence, i: int) -> bool:
+    """As in "I suspect the anemia is due to chemotherapy"."""
+    return sentence.touches(i + 1, {Role.BE}) and Role.CAUSE in sentence.cues[i + 1].roles
 
 
 def _settle_clause(sentence: Sentence, clause: range, roles: frozenset[Role], stretches: list[Claims]) -> None:
@@ -95,7 +112,7 @@ def _settle_consequences(sentence: Sentence, parts: list[range], stretches: list
             condition = cues[own]
         if condition and modal is not None and (own is None or modal < own):
             for i in range(modal, clause.stop if own is None else own):
-                if i > modal and not cues[i].roles.isdisjoint((Role.ASIDE, Role.SEPARATOR if own else Role.ASIDE)):
+                if i > modal and (Role.ASIDE in cues[i].roles or (own and Role.SEPARATOR in cues[i].roles)):
                     break
                 stretches[i + 1].setdefault(CONDITIONAL, condition.claim(True))
 

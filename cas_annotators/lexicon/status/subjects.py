@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from cas_annotators.lexicon.status.claims import FAMILY, PATIENT, SUBJECT, Claim, Claims
-from cas_annotators.lexicon.status.cues import Sentence
-from cas_annotators.lexicon.status.people import Person, Use, person_at, use_of
+from cas_annotators.lexicon.status.people import Person, Use, person_at, skip_insertion, use_of
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
+from cas_annotators.lexicon.status.sentence import Sentence
 
 NAMES_SOMEONE = PEOPLE | {Role.FAMILY, Role.FAMILY_AFTER, Role.PATIENT, Role.SELF}
 _BEFORE_A_LABEL = frozenset({Role.OPEN, Role.COLON, Role.COMMA})
@@ -25,6 +25,7 @@ class Subjects:
         self._sentence, self._stretches, self._family, self._sex = sentence, stretches, family_section, sex
         self._claim: Claim | None = None
         self._topic: Person | None = None
+        self._insertion = -1  # the last cue between the topic and its verb
         self.last: Person | None = None  # the last person named, whatever they do
 
     def settle(self, parts: list[range], earlier: Person | None) -> None:
@@ -35,7 +36,9 @@ class Subjects:
         for clause in parts:
             for i in clause:
                 cue = sentence.cues[i]
-                if subordinate and Role.COMMA in cue.roles:  # "when his father is away, the colic is worse"
+                if i <= self._insertion:
+                    pass
+                elif subordinate and Role.COMMA in cue.roles:  # "when his father is away, the colic is worse"
                     subordinate, self._claim, self._topic = False, None, None
                 elif Role.FAMILY in cue.roles:
                     self._claim, self._topic = cue.claim(FAMILY), None
@@ -59,7 +62,11 @@ class Subjects:
         sentence, cue = self._sentence, self._sentence.cues[i]
         if Role.SELF in cue.roles:
             return not (self._topic and sentence.touches(i, PEOPLE | {Role.HE, Role.SHE}))  # "her mother herself"
-        return Role.PATIENT in cue.roles and not self._family and not sentence.touches(i, {Role.BESIDE, Role.IN})
+        if Role.PATIENT not in cue.roles or sentence.touches(i, {Role.BESIDE, Role.IN}):
+            return False
+        # Under FAMILY HISTORY, "the patient has gout" is the patient's, but "the patient denies gout" is not.
+        has = sentence.word(cue.stop) == "has" and sentence.roles.isdisjoint((Role.NEGATED, Role.HISTORICAL))
+        return has or not self._family
 
     def _meet(self, clause: range, i: int) -> None:
         sentence, cue = self._sentence, self._sentence.cues[i]
@@ -72,8 +79,8 @@ class Subjects:
         labels = sentence.touches(i, _BEFORE_A_LABEL) and use is not Use.OWNS and self._ends_item(i)
         if sentence.touches(i, {Role.IN}) or labels or (in_a_history and ends and use is Use.PASSES and cue.gap):
             self._claim_behind(clause, i, person.claim)
-        if use is Use.OWNS or (use is Use.NAMES and (Role.RELATIVE in cue.roles or in_a_history)):
-            self._claim, self._topic = person.claim, person
+        if use is Use.OWNS or (use is Use.NAMES and (Role.OTHER_PERSON not in cue.roles or in_a_history)):
+            self._claim, self._topic, self._insertion = person.claim, person, skip_insertion(sentence, i)
         elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
             self._claim, self._topic = cue.claim(PATIENT), None
         elif self._topic and not in_a_history and not sentence.touches(i, {Role.BESIDE, Role.IN}):
@@ -90,20 +97,28 @@ class Subjects:
         sex = Role.WOMAN if Role.SHE in cue.roles else Role.MAN
         person = self._topic or self.last
         fits = person is not None and person.sex in (sex, None)
-        patient = (person and person.owner) or self._sex() if person else None
-        if person and fits and patient not in (sex, None) and sentence.words[cue.first] != "him":
-            owns = use_of(sentence, i) is Use.OWNS
-            self._claim, self._topic = (person.claim, person) if owns or self._family else (None, None)
+        patient = (person.owner or self._sex()) if person else None
+        if person and fits and sentence.words[cue.first] != "him" and self._is_surely(person, i, sex, patient):
+            owns = self._family or use_of(sentence, i) is Use.OWNS
+            self._claim, self._topic = (person.claim, person) if owns else (None, None)
             return True
         if self._family or not self._claim:
             return False
-        if self._topic and fits:
-            turns = sentence.touches(i, {Role.CONTRAST})  # "her mother had gout, but she has none"
-        else:
-            turns = bool(self._topic) or sentence.touches(i, {Role.SEPARATOR, Role.STOP})
-        if turns:
-            self._claim, self._topic = cue.claim(PATIENT) if self._topic else None, None
+        opens = sentence.touches(i, {Role.SEPARATOR, Role.STOP})
+        if self._topic and (
+            not fits or sentence.touches(i, {Role.CONTRAST})
+        ):  # "her mother had gout, but she has none"
+            self._claim, self._topic = cue.claim(PATIENT), None
+        elif opens and (not self._topic or patient is sex):
+            self._claim, self._topic = None, None
         return bool(self._topic)
+
+    def _is_surely(self, person: Person, pronoun: int, sex: Role, patient: Role | None) -> bool:
+        """Whether a pronoun that fits `person` cannot well be the patient's."""
+        if patient is None:
+            return person.is_subject and person.sex is sex and not self._topic
+        herself = self._sentence.word(self._sentence.cues[pronoun].stop) in ("herself", "himself")
+        return patient is not sex or (herself and person.is_subject and not self._topic and self._claim is not None)
 
     def _leaves(self, clause: range, i: int) -> bool:
         """Whether the sentence turns from a relative to the patient's own complaint or history."""

@@ -1,0 +1,126 @@
+"""Settle what a cue with several senses means where it stands, and which way it looks."""
+
+from cas_annotators.lexicon.status.roles import LOOKS_BACK, Role
+from cas_annotators.lexicon.status.sentence import Sentence
+
+_BOTH_WAYS = (frozenset({Role.NEGATED, Role.NEGATED_AFTER}), frozenset({Role.UNCERTAIN, Role.UNCERTAIN_AFTER}))
+_STARTS_AN_ITEM = frozenset({Role.SEPARATOR, Role.COLON, Role.STOP, Role.OPEN, Role.WITH, Role.HAS})
+_ENDS_A_HEDGE = frozenset({Role.SEPARATOR, Role.STOP, Role.COLON, Role.SUBJECT, Role.CAUSE})
+_AMBIGUOUS = LOOKS_BACK | {Role.EXCLUDES, Role.EXCLUDED, Role.NEGATED_NEXT, Role.MARK, Role.TRIGGER, Role.SIGN}
+_NOTHING = frozenset({Role.PLAIN})
+_NEAR = 9  # words
+
+
+def settle_senses(sentence: Sentence) -> None:
+    """Leave each cue with the roles that fit."""
+    if _AMBIGUOUS.isdisjoint(sentence.roles):
+        return
+    warned = False
+    for i, cue in enumerate(sentence.cues):
+        warned = warned or Role.WARNS in cue.roles
+        if _AMBIGUOUS.isdisjoint(cue.roles):
+            continue
+        if Role.MARK in cue.roles:
+            _read_mark(sentence, i)
+        elif Role.TRIGGER in cue.roles and warned:  # "call the office for any fever"
+            cue.roles = frozenset({Role.CONDITIONAL})
+        elif Role.NEGATED_NEXT in cue.roles and _opens_item(sentence, i) and not cue.closing:
+            cue.roles = frozenset({Role.NEGATED, Role.SHORT, Role.NEGATED_NEXT})
+        elif not (cue.has(Role.EXCLUDES, Role.EXCLUDED) and _doubt_exclusion(sentence, i)):
+            _choose_direction(sentence, i)
+    if Role.SIGN in sentence.roles:
+        _turn_signs(sentence)
+    sentence.gather_roles()
+
+
+def _opens_item(sentence: Sentence, i: int) -> bool:
+    return not sentence.cues[i].gap and (not i or sentence.touches(i, _STARTS_AN_ITEM))
+
+
+def _read_mark(sentence: Sentence, i: int) -> None:
+    """A lone "+" or "-" is a sign, as in "+cough, -fever", a dash, or a part of a name or a number."""
+    cue = sentence.cues[i]
+    before, following = sentence.word(cue.first - 1), sentence.word(cue.stop)
+    trails = sentence.is_joined(cue.first) and before[-1].isalnum()
+    leads = not trails and following[0].isalpha() and sentence.is_joined(cue.stop)
+    if sentence.words[cue.first] == "+":
+        is_sign = leads or (following[0].isalpha() and _opens_item(sentence, i))
+        cue.roles = frozenset({Role.AFFIRMED, Role.SHORT, Role.SIGN}) if is_sign else _NOTHING
+    elif leads and (_opens_item(sentence, i) or _has_other_sign(sentence, cue.first)):
+        cue.roles = frozenset({Role.NEGATED, Role.SHORT, Role.SIGN})
+    elif (before[0].isdigit() and following[0].isdigit()) or (trails and following in ("and", "or", ",", "/")):
+        cue.roles = _NOTHING
+
+
+def _has_other_sign(sentence: Sentence, own: int) -> bool:
+    near = (i for i in range(max(0, own - _NEAR), own + _NEAR) if i != own and sentence.word(i) in ("+", "-"))
+    return any(sentence.is_joined(i + 1) and sentence.word(i + 1).isalpha() for i in near)
+
+
+def _turn_signs(sentence: Sentence) -> None:
+    """Signs follow their findings in "fever (-) cough (+)", and lead them in "(-) fever (+) cough"."""
+    signs = [cue for cue in sentence.cues if Role.SIGN in cue.roles and Role.SHORT not in cue.roles]
+    trailing = bool(signs) and signs[-1].closing and signs[0].gap > 0
+    for cue in signs:
+        if trailing or (cue.closing and cue.gap):
+            cue.roles = frozenset({Role.NEGATED_AFTER if Role.NEGATED in cue.roles else Role.AFFIRMED_AFTER, Role.SIGN})
+
+
+def _choose_direction(sentence: Sentence, i: int) -> None:
+    """Keep the roles that fit: "denied" looks ahead in "denied fever" and back in "fever was denied"."""
+    cue = sentence.cues[i]
+    if cue.has(Role.TWO_SIDED, Role.PREDICATE):
+        return
+    word, following = sentence.words[cue.stop - 1], sentence.word(cue.stop)
+    if (word == "?" and sentence.is_a(0, Role.QUESTION)) or (
+        Role.NEGATED_AFTER in cue.roles and _is_awaited(sentence, i)
+    ):
+        cue.roles = _NOTHING
+        return
+    both = next((pair for pair in _BOTH_WAYS if pair <= cue.roles), None)
+    after_be = sentence.touches(i, {Role.BE})
+    passive = after_be and Role.NEGATED in cue.roles and word.endswith("ed") and following != "to"
+    closing = following in ".,;)" if word == "no" else cue.closing or passive
+    if both and closing and not sentence.touches(i, {Role.SUBJECT, Role.AND}):
+        # "denies at this time any fever" and "has never in his life had gout" look both ways
+        if after_be or Role.UNCERTAIN in both or following in ".,;)":
+            cue.roles -= both - LOOKS_BACK
+    elif both and sentence.touches(i, {Role.AND}) and following == ".":  # "was considered and excluded"
+        cue.roles -= both - LOOKS_BACK
+    elif both or not (closing or sentence.touches(i, {Role.IS}) or Role.NEGATIVE_RESULT in cue.roles):
+        cue.roles -= LOOKS_BACK
+
+
+def _is_awaited(sentence: Sentence, i: int) -> bool:
+    """As in "until the fever has resolved"."""
+    if sentence.words[sentence.cues[i].first] in ("no", "not", "never"):
+        return False
+    for other in reversed(sentence.cues[max(0, i - 3) : i]):
+        if not other.has(Role.IS, Role.THAT) or Role.AWAITS in other.roles:
+            return Role.AWAITS in other.roles
+    return False
+
+
+def _doubt_exclusion(sentence: Sentence, i: int) -> bool:
+    """A verb of exclusion leaves a doubt if anything before it denies or hedges it: "too limited to exclude"."""
+    cues, cue = sentence.cues, sentence.cues[i]
+    hedge = i
+    for j in range(i - 1, -1, -1):
+        if cue.first - cues[j].stop > _NEAR or not _ENDS_A_HEDGE.isdisjoint(cues[j].roles):
+            break
+        if cues[j].has(Role.HEDGE, Role.VERBAL):
+            hedge = j
+    neither = sentence.words[cues[hedge].first] == "neither"
+    if Role.EXCLUDED in cue.roles and not neither:  # the hedge must be in the same verb phrase
+        while hedge < i and (
+            any(later.gap for later in cues[hedge + 1 : i + 1]) or not cues[hedge].has(Role.HEDGE, Role.VERBAL)
+        ):
+            hedge += 1
+    if hedge == i:
+        return False
+    passive = cue.closing or sentence.word(cue.first - 1) == "be"
+    for between in cues[hedge:i]:
+        between.roles = between.roles & {Role.OR} or frozenset({Role.IS if passive else Role.PLAIN})
+    cue.roles = frozenset({Role.UNCERTAIN_AFTER if passive else Role.UNCERTAIN})
+    cue.begin = cue.begin if neither else cues[hedge].begin
+    return True
