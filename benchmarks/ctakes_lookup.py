@@ -1,4 +1,4 @@
-"""cTAKES' fast and overlap lookup beside our mapping, on one dictionary: python -m benchmarks.ctakes_lookup ../shared
+"""cTAKES' fast and overlap lookup beside our mapping, on one dictionary: python -m benchmarks.ctakes_lookup
 
 Each phrase is a document. All rows are scored by the reference scorer, on the ids found in each phrase.
 """
@@ -6,13 +6,13 @@ Each phrase is a document. All rows are scored by the reference scorer, on the i
 import json
 import re
 import runpy
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from lxml import etree
 
+from benchmarks.ctakes_notes import DATA
 from interop import ctakes
 
 Entry = tuple[str, str]  # an id and one of its terms
@@ -62,4 +62,4 @@ def main(shared: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(DATA.parent)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cas_annotators.cli.terminal import tell
 from cas_annotators.errors import InputError
 
 
@@ -57,9 +58,9 @@ def i2b2(
             _write(output / f"{path.name}.chains", format_chains(map(typed, found), record.text), like=path)
             chains += len(found)
         except InputError as error:
-            typer.echo(error, err=True)
+            tell(error)
             failures += 1
-    typer.echo(f"{len(paths) - failures} files, {chains} chains, {failures} failures", err=True)
+    tell(f"{len(paths) - failures} files, {chains} chains, {failures} failures")
     if failures:
         raise typer.Exit(1)
 
@@ -103,7 +104,7 @@ def train_hypernyms(
         raise InputError(f"{target}: exists already; move it away, or write to another folder")
     found = mine(((r, read_chains(corpus / "chains", r)) for r in map(read_record, paths)), threshold)
     _write(target, format_list(found), like=paths[0])
-    typer.echo(f"Wrote {sum(map(len, found.values()))} pairs to {target}", err=True)
+    tell(f"Wrote {sum(map(len, found.values()))} pairs to {target}")
 
 
 def _write(path: Path, content: str, like: Path) -> None:

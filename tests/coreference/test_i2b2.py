@@ -100,6 +100,13 @@ def test_a_bad_file_costs_only_itself(tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["b.txt.chains"]
 
 
+def test_a_files_name_cannot_drive_the_terminal(tmp_path):
+    write(tmp_path, "\x1b]0;title\x07\n", concepts="bad")
+    shown = run("i2b2", tmp_path, "-o", tmp_path / "out").stderr
+    assert "\\x1b]0;title\\x07\\n.txt.con, line 1" in shown
+    assert "\x1b" not in shown
+
+
 def test_refuses_an_empty_folder_and_to_overwrite_the_gold(tmp_path):
     assert "no docs/NAME.txt" in str(run("i2b2", tmp_path, "-o", tmp_path / "out").exception)
     write(tmp_path, chains="gold")
