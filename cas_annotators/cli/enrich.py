@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cas_annotators.cli import papers
 from cas_annotators.errors import InputError
 from cas_annotators.settings import Settings
 from cas_annotators.workers.pool import TIMEOUT
@@ -34,7 +35,11 @@ def enrich(
     dictionary: Annotated[Path | None, typer.Option(exists=True, help="Gives the readings their concepts.")] = None,
     model: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")] = None,
     method: Annotated[
-        list[Method] | None, typer.Option(metavar="receem|jindal-roth", help="As published; repeatable.")
+        list[Method] | None,
+        typer.Option(
+            metavar="receem|jindal-roth",
+            help=f"Repeatable. {papers.RECEEM} {papers.RECEEM_IN_NOTES} {papers.JINDAL_ROTH}",
+        ),
     ] = None,
     vectors: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A word2vec file, for receem.")

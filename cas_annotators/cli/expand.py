@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from cas_annotators.cli import papers
 from cas_annotators.errors import InputError
 
 
@@ -17,7 +18,7 @@ class Method(StrEnum):
     RECEEM = "receem"
 
 
-MethodOption = Annotated[Method, typer.Option(help="receem is the paper's unsupervised method, as published.")]
+MethodOption = Annotated[Method, typer.Option(help=papers.RECEEM)]
 VectorsOption = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A word2vec file, for receem.")]
 ModelOption = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")]
 DictionaryOption = Annotated[

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cas_annotators.cli import papers
 from cas_annotators.cli.terminal import tell
 from cas_annotators.errors import InputError
 
@@ -29,9 +30,7 @@ _Labelled = Annotated[
         help="Holds docs/NAME.txt, concepts/NAME.txt.con and chains/NAME.txt.chains.",
     ),
 ]
-_Method = Annotated[
-    LinkMethod, typer.Option(help="jindal-roth is the paper's method; docs/i2b2.md lists what differs.")
-]
+_Method = Annotated[LinkMethod, typer.Option(help=papers.JINDAL_ROTH)]
 _Knowledge = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="Your word lists.")]
 
 

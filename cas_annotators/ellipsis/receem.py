@@ -1,4 +1,4 @@
-"""RECEEM as published: Yuan et al., JAMIA 27(9), 2020. Unsupervised, and on whole tokens only."""
+"""RECEEM: Yuan et al., JAMIA 27(9), 2020. Unsupervised, on whole tokens only. docs/ellipsis.md lists what differs."""
 
 import math
 import re
