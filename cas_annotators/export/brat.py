@@ -7,9 +7,9 @@ from pathlib import Path
 
 from cas_annotators.errors import InputError
 from cas_annotators.export.output import Folder, Writer, encode
-from cas_annotators.export.reading import Document
+from cas_annotators.export.reading import NoteRows
 from cas_annotators.export.rows import Row
-from cas_annotators.export.tables import spell_fragments
+from cas_annotators.export.tables import spell_fragments, without_controls
 from cas_annotators.mapping.source import CUI
 from cas_annotators.note import Kind
 
@@ -25,7 +25,7 @@ class Brat(Writer):
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
 
-    def add(self, document: Document) -> int:
+    def add(self, document: NoteRows) -> int:
         stem = self._folder.stem_for(document)
         shown = {row["id"]: pieces for row in document.rows if (pieces := _pieces(document.text, row))}
         rows = [row for row in document.rows if row["id"] in shown]
@@ -95,7 +95,7 @@ def _remark(row: Row) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return without_controls(" ".join(text.split()))
 
 
 def _configuration() -> str:

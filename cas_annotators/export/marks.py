@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from cas_annotators.export.rows import Row
-from cas_annotators.facts.counter import Origin
+from cas_annotators.facts.entries import Origin
 
 
 class Run(NamedTuple):

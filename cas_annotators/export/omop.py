@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from cas_annotators.errors import InputError
 from cas_annotators.export.note_ids import NoteIds
-from cas_annotators.export.reading import Document
+from cas_annotators.export.reading import NoteRows
 from cas_annotators.export.rows import Row
 from cas_annotators.export.tables import csv_lines, inert
 from cas_annotators.files.walk import Names
@@ -28,7 +28,7 @@ class Omop:
         self._system = f"cas-annotators {version('cas-annotators')}"
         [self.header] = csv_lines([_COLUMNS])
 
-    def lines(self, document: Document) -> list[str]:
+    def lines(self, document: NoteRows) -> list[str]:
         note_id = self._note_ids.of(document.source)
         if not self._taken.claim(str(note_id)):
             raise InputError(f"has the note_id {note_id}, as an earlier file does; its facts would be counted twice")

@@ -9,7 +9,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from cas_annotators.errors import InputError
-from cas_annotators.export.reading import Document
+from cas_annotators.export.reading import NoteRows
 from cas_annotators.files.access import Access, access_of, make_folder
 from cas_annotators.files.walk import Names
 from cas_annotators.files.whole import write_whole
@@ -24,7 +24,7 @@ class Writer(ABC):
     """A format."""
 
     @abstractmethod
-    def add(self, document: Document) -> int:
+    def add(self, document: NoteRows) -> int:
         """Write a document and count its rows. `InputError` costs this document only, and nothing of it is written."""
 
     @abstractmethod
@@ -39,13 +39,13 @@ class Folder:
         self.root = root
         self._names = names
 
-    def stem_for(self, document: Document) -> str:
+    def stem_for(self, document: NoteRows) -> str:
         """A path that no other document has, even where case does not count: its name, if possible without `.xmi`."""
         numbered = (f"{document.name}~{number}" for number in count(2))
         stems = chain((stem(document.name), document.name), numbered)
         return next(each for each in stems if self._names.claim(each.casefold()))
 
-    def write(self, name: str, text: str, document: Document, access: Access | None = None) -> None:
+    def write(self, name: str, text: str, document: NoteRows, access: Access | None = None) -> None:
         """Write a file that is no more widely readable than the document, or than `access` if that is given."""
         target, access = self.root / name, access or document.access
         with self.name_faults():

@@ -13,9 +13,9 @@ from markupsafe import Markup
 
 from cas_annotators.export import marks, wording
 from cas_annotators.export.output import OPEN, Folder, Writer, narrower
-from cas_annotators.export.reading import Document
+from cas_annotators.export.reading import NoteRows
 from cas_annotators.export.rows import Row
-from cas_annotators.facts.counter import Origin
+from cas_annotators.facts.entries import Origin
 from cas_annotators.note import Kind
 
 NOTES_PER_PAGE = 500
@@ -27,7 +27,7 @@ class _Listed(NamedTuple):
     counts: dict[str, int]
 
 
-class Report(Writer):
+class HtmlReport(Writer):
     """The index is written a page at a time. Only its first page, which has the totals, waits for the end."""
 
     def __init__(self, folder: Folder) -> None:
@@ -37,9 +37,9 @@ class Report(Writer):
         self._listed = self._first
         self._page = 1
         self._access = OPEN
-        self._last: Document
+        self._last: NoteRows
 
-    def add(self, document: Document) -> int:
+    def add(self, document: NoteRows) -> int:
         if len(self._listed) == NOTES_PER_PAGE:
             if self._page > 1:
                 self._write_index(self._page, self._listed, has_next=True)
@@ -95,7 +95,7 @@ def _chains(rows: list[Row]) -> list[list[Row]]:
     return sorted(chains.values(), key=lambda members: members[0]["type"] == Kind.PERSON)
 
 
-def _note_page(document: Document, counts: dict[str, int], index: str) -> str:
+def _note_page(document: NoteRows, counts: dict[str, int], index: str) -> str:
     return _render(
         "note.html",
         name=document.name,

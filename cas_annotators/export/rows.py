@@ -1,18 +1,22 @@
 """A note as the rows of a table."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
-from functools import cache
+from dataclasses import fields
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from cas_annotators.coreference.mentions.person_reader import PRONOUNS
-from cas_annotators.facts.chains import link
-from cas_annotators.facts.counter import Entry, FactCounter, Origin
+from cas_annotators.export.statuses import Statuses, StatusSource, check_source
+from cas_annotators.facts.chains import ChainNamer
+from cas_annotators.facts.counter import FactCounter
+from cas_annotators.facts.entries import Entry, Origin, collect
+from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.status import StatusReader
-from cas_annotators.note import Concept, Kind, Mention, Note, Reading, Status
+from cas_annotators.mapping.fit import by_fit
+from cas_annotators.note import Concept, Note, Reading, Status
+from cas_annotators.text import analyse
 
 _STATUS = tuple(field.name for field in fields(Status))
 
@@ -57,134 +61,155 @@ class Row(TypedDict):
     superseded_by: list[int]
     superseded_as: str | None
     superseded_concepts: list[str]
+    section: str | None
+    section_kind: str | None
+    cues: list[str]
+    cue_spans: list[list[int]]
+    relative: str | None
+    chain_confidence: float | None
+    cui_codes: list[str]
 
 
 def note_rows(
-    note: Note, document: str = "", *, superseded: bool = False, knowledge: str | PathLike[str] | None = None
+    note: Note,
+    document: str = "",
+    *,
+    superseded: bool = False,
+    status: StatusSource = "ours",
+    knowledge: str | PathLike[str] | None = None,
 ) -> list[Row]:
     """A row for each clinical fact and chained mention of a note, in text order.
 
-    With `superseded`, also the mentions that other rows count for. `knowledge` is a folder of your word lists.
+    With `superseded`, also the mentions that other rows count for. With `status="upstream"`, no cue of the text is
+    read, and each status is cTAKES' or CLAMP's own. `knowledge` is a folder of your word lists.
     """
-    table = _Table(note, document, Knowledge(None if knowledge is None else Path(knowledge)))
-    return [table.row(entry) for entry in table.ids if superseded or not entry.reason]
+    maker = _RowMaker(note, document, check_source(status), Knowledge(None if knowledge is None else Path(knowledge)))
+    return [maker.row(entry) for entry in maker.ids if superseded or not entry.reason]
 
 
 @cache
-def _readers(knowledge: Knowledge) -> tuple[FactCounter, StatusReader, frozenset[str]]:
-    general = (noun for row in knowledge.rows("general_mentions") for noun in row[2:])
-    return FactCounter(knowledge), StatusReader(knowledge), knowledge.words("function_words").union(PRONOUNS, general)
+def _fact_rules(knowledge: Knowledge) -> tuple[FactCounter, ChainNamer]:
+    guess = lru_cache(maxsize=10_000)(KindGuesser(knowledge).guess)
+    return FactCounter(knowledge, guess), ChainNamer(knowledge, PRONOUNS)
 
 
-class _Table:
-    def __init__(self, note: Note, document: str, knowledge: Knowledge) -> None:
-        counter, self._status, vague_words = _readers(knowledge)
-        self._text, self._document = note.text, document
-        entries = _entries(note)
-        ordered = sorted(entries.values(), key=lambda entry: entry.span)
-        counter.settle(note.text, ordered)
-        chains = [[(member, entries[_key(member.mention)]) for member in chain.members] for chain in note.chains]
-        self._links = link(note.text, chains, vague_words)
-        self.ids = {entry: number for number, entry in enumerate(ordered, 1)}
-        self._absorbed: dict[Entry, list[Concept]] = {}
-        for entry in ordered:
+class _Coding(NamedTuple):
+    """The columns that a mention's concepts fill, the best fitting concept first."""
+
+    cui: str | None = None
+    ids: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+    cui_codes: tuple[str, ...] = ()
+    tuis: tuple[str, ...] = ()
+    broader: bool = False
+
+
+_UNCODED = _Coding()
+
+
+class _RowMaker:
+    def __init__(self, note: Note, document: str, source: StatusSource, knowledge: Knowledge) -> None:
+        counter, namer = _fact_rules(knowledge)
+        self._text, self._document, self._knowledge = note.text, document, knowledge
+        self._section_at = analyse(note.text, knowledge).section_at
+        entries, chains = collect(note)
+        counter.settle(note.text, entries)
+        self._links = namer.link(chains)
+        self._statuses = Statuses(note, source, knowledge)
+        self.ids = {entry: number for number, entry in enumerate(entries, 1)}
+        self._codings: dict[Entry, _Coding] = {}
+        self._absorbed: dict[Entry, dict[str, None]] = {}
+        for entry in entries:
             for successor in entry.successors:
-                self._absorbed.setdefault(successor, []).extend(entry.concepts)
+                self._absorbed.setdefault(successor, {}).update((concept.id, None) for concept in entry.concepts)
 
     def row(self, entry: Entry) -> Row:
-        mention, concepts, status = entry.mention, entry.concepts, self._status_of(entry)
+        text, mention, link = self._text, entry.mention, self._links.get(entry)
         reading = mention if isinstance(mention, Reading) else None
-        chain = self._links.get(entry)
-        own = _ids(concepts)
-        return Row(
-            document=self._document,
-            id=self.ids[entry],
-            begin=mention.begin,
-            end=mention.end,
-            fragments=[list(fragment) for fragment in entry.fragments],
-            text=self._text[mention.begin : mention.end],
-            resolved_text=entry.words(self._text),
-            expression=self._text[slice(*entry.expression)] if entry.expression else None,
-            expression_span=list(entry.expression or ()),
-            type=mention.kind.value,
-            tag=mention.tag or None,
-            origin=entry.origin.value,
-            rule=reading.rule if reading else None,
-            confidence=reading.confidence if reading else None,
-            negated=status.negated,
-            uncertain=status.uncertain,
-            conditional=status.conditional,
-            generic=status.generic,
-            historical=status.historical,
-            subject=status.subject,
-            upstream_status=_differences(mention.status, status) if entry.origin is Origin.UPSTREAM else [],
-            cui=_cui(concepts),
-            concepts=own,
-            concept_names=[concept.name for concept in concepts],
-            codes=list(dict.fromkeys(_code(concept) for concept in concepts if concept.code)),
-            tuis=list(dict.fromkeys(tui for concept in concepts for tui in concept.tuis)),
-            broader=bool(concepts) and concepts[0].broader,
-            chain=chain.chain if chain else None,
-            chain_rule=chain.rule or None if chain else None,
-            chain_mention=self.ids[chain.best] if chain else None,
-            chain_text=chain.best.words(self._text) if chain else None,
-            chain_cui=_cui(chain.concepts) if chain else None,
-            chain_concepts=_ids(chain.concepts) if chain else [],
-            within=self.ids[entry.within] if entry.within else None,
-            superseded_by=sorted(self.ids[successor] for successor in entry.successors),
-            superseded_as=entry.reason.value if entry.reason else None,
-            superseded_concepts=[each for each in _ids(self._absorbed.get(entry, ())) if each not in own],
-        )
+        coding, chain_coding = self._coding(entry), self._coding(link.coded) if link else _UNCODED
+        explained = self._statuses.of(entry, link.best if link else None)
+        status, cues, section = explained.status, explained.cues, self._section_at(mention.begin)
+        absorbed = self._absorbed.get(entry)
+        return {
+            "document": self._document,
+            "id": self.ids[entry],
+            "begin": mention.begin,
+            "end": mention.end,
+            "fragments": list(map(list, entry.fragments)),
+            "text": text[mention.begin : mention.end],
+            "resolved_text": entry.words,
+            "expression": text[slice(*entry.expression)] if entry.expression else None,
+            "expression_span": [*entry.expression] if entry.expression else [],
+            "type": str(mention.kind),
+            "tag": mention.tag or None,
+            "origin": str(entry.origin),
+            "rule": reading.rule if reading else None,
+            "confidence": reading.confidence if reading else None,
+            "negated": status.negated,
+            "uncertain": status.uncertain,
+            "conditional": status.conditional,
+            "generic": status.generic,
+            "historical": status.historical,
+            "subject": status.subject,
+            "upstream_status": _differences(mention.status, status) if entry.origin is Origin.UPSTREAM else [],
+            "cui": coding.cui,
+            "concepts": [*coding.ids],
+            "concept_names": [*coding.names],
+            "codes": [*coding.codes],
+            "tuis": [*coding.tuis],
+            "broader": coding.broader,
+            "chain": link.chain if link else None,
+            "chain_rule": link.member.rule or None if link else None,
+            "chain_mention": self.ids[link.best] if link else None,
+            "chain_text": link.best.words if link else None,
+            "chain_cui": chain_coding.cui,
+            "chain_concepts": [*chain_coding.ids],
+            "within": self.ids[entry.within] if entry.within else None,
+            "superseded_by": sorted(self.ids[successor] for successor in entry.successors) if entry.reason else [],
+            "superseded_as": str(entry.reason) if entry.reason else None,
+            "superseded_concepts": [each for each in absorbed if each not in coding.ids] if absorbed else [],
+            "section": _one_line(section.heading) or None,
+            "section_kind": section.kind or None,
+            "cues": [f"{cue.attribute}={_one_line(text[cue.begin : cue.end])}" for cue in cues] if cues else [],
+            "cue_spans": [[cue.begin, cue.end] for cue in cues] if cues else [],
+            "relative": explained.relative or None,
+            "chain_confidence": link.member.confidence if link else None,
+            "cui_codes": [*coding.cui_codes],
+        }
 
-    def _read_status(self, entry: Entry) -> Status:
-        """A clear cue in the text wins, and upstream fills in the rest. A reading's was read that way when stored."""
-        mention = entry.mention
-        if entry.origin is Origin.ELLIPSIS or mention.kind is Kind.PERSON:
-            return mention.status
-        return self._status.read(self._text, entry.fragments, mention.status, entry.expression)
-
-    def _status_of(self, entry: Entry) -> Status:
-        """What "it" or "the tumor" stands for is a relative's if its antecedent is."""
-        status, chain = self._read_status(entry), self._links.get(entry)
-        if (
-            chain
-            and entry.mention.key is None
-            and entry.mention.kind is not Kind.PERSON
-            and status.subject == "patient"
-        ):
-            return replace(status, subject=self._read_status(chain.best).subject)
-        return status
-
-
-def _entries(note: Note) -> dict[object, Entry]:
-    entries = {_key(m): Entry(m, Origin.UPSTREAM, m.concepts) for m in note.mentions}
-    entries |= {_key(r): Entry(r, Origin.ELLIPSIS, r.concepts, expression=r.expression) for r in note.readings}
-    for chain in note.chains:
-        origin = Origin.UPSTREAM if chain.upstream else Origin.COREFERENCE
-        for mention in (member.mention for member in chain.members):
-            entries.setdefault(_key(mention), Entry(mention, origin, mention.concepts))
-    return entries
-
-
-def _key(mention: Mention) -> object:
-    return mention if mention.key is None else mention.key
+    def _coding(self, entry: Entry) -> _Coding:
+        if not entry.concepts:
+            return _UNCODED
+        if entry not in self._codings:
+            concepts = by_fit(entry.concepts, entry.words, entry.mention.kind, self._knowledge)
+            chosen = next((concept for concept in concepts if concept.cui), concepts[0])
+            self._codings[entry] = _Coding(
+                chosen.cui or None,
+                tuple([concept.id for concept in concepts]),
+                tuple([concept.name for concept in concepts]),
+                _codes(concepts),
+                _codes([chosen]),
+                tuple({tui: None for concept in concepts for tui in concept.tuis}),
+                chosen.broader,
+            )
+        return self._codings[entry]
 
 
 def _differences(upstream: Status, ours: Status) -> list[str]:
-    if upstream == ours:
+    if upstream is ours:
         return []
     differing = (name for name in _STATUS if getattr(upstream, name) != getattr(ours, name))
     return [f"{name}={str(getattr(upstream, name)).lower()}" for name in differing]
 
 
-def _ids(concepts: Iterable[Concept]) -> list[str]:
-    return list(dict.fromkeys(concept.id for concept in concepts))
+def _codes(concepts: Iterable[Concept]) -> tuple[str, ...]:
+    return tuple({_spelled(*code): None for concept in concepts for code in concept.codes})
 
 
-def _cui(concepts: Iterable[Concept]) -> str | None:
-    return next((concept.cui for concept in concepts if concept.cui), None)
+def _spelled(scheme: str, code: str) -> str:
+    return code if not scheme or code.lower().startswith(f"{scheme.lower()}:") else f"{scheme}:{code}"
 
 
-def _code(concept: Concept) -> str:
-    has_prefix = not concept.scheme or concept.code.lower().startswith(f"{concept.scheme.lower()}:")
-    return concept.code if has_prefix else f"{concept.scheme}:{concept.code}"
+def _one_line(words: str) -> str:
+    return " ".join(words.split())

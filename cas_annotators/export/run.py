@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -14,51 +14,98 @@ from cas_annotators.export.brat import Brat
 from cas_annotators.export.note_ids import NoteIds
 from cas_annotators.export.omop import Omop
 from cas_annotators.export.output import OPEN, Folder, Writer, encode, narrower
-from cas_annotators.export.reading import Document, Options, read_all
-from cas_annotators.export.report import Report
-from cas_annotators.export.tables import Csv, JsonLines, Table
+from cas_annotators.export.reading import NoteRows, RowOptions, default_jobs, read_all
+from cas_annotators.export.report import HtmlReport
+from cas_annotators.export.statuses import StatusSource
+from cas_annotators.export.tables import Csv, JsonLines, RowFormat
 from cas_annotators.files.access import Access, grant
 from cas_annotators.files.walk import SUFFIXES, Found, Names, walk
 from cas_annotators.files.whole import write_whole
 
-_FOLDER_FORMATS = {"brat": Brat, "html": Report}
+StrPath = str | os.PathLike[str]
+
+_FOLDER_FORMATS = {"brat": Brat, "html": HtmlReport}
+_FORMATS = ("jsonl", "csv", "omop", *_FOLDER_FORMATS)
+
+
+@dataclass
+class Exported:
+    """What an export wrote."""
+
+    files: int = 0
+    rows: int = 0
+    passed_over: int = 0  # files that are not XMI
+    failures: dict[Path, str] = field(default_factory=dict)  # why each file that gave no rows failed
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
-    """What to export, and how."""
-
+class _Request:
     inputs: Sequence[Path]
     format: str
-    output: Path | None  # None for standard output
-    options: Options
-    jobs: int
-    note_ids: Path | None = None
-    first_id: int = 1
-    day: date = field(default_factory=date.today)
+    output: Path | None
+    options: RowOptions
+    note_ids: Path | None
+    first_id: int | None
+    day: date | None
 
 
-class NothingExportedError(Exception):
+class _NothingExportedError(Exception):
     """No file gave a document, so an earlier export is left as it is."""
 
 
-def export_all(request: Request) -> Generator[tuple[Found, int], None, None]:
-    """Each file with its number of rows, as it is done. The output is complete once the last has been asked for."""
-    _check(request)
-    with ExitStack() as stack:
+def export_all(
+    inputs: StrPath | Iterable[StrPath],
+    output: StrPath | None,
+    *,
+    format: str,
+    superseded: bool = False,
+    status: StatusSource = "ours",
+    knowledge: StrPath | None = None,
+    jobs: int | None = None,
+    note_ids: StrPath | None = None,
+    first_id: int | None = None,
+    nlp_date: date | None = None,
+    on_file: Callable[[Path, str], None] | None = None,
+) -> Exported:
+    """Do what the `export` command does. An `output` of None is standard output.
+
+    A bad file costs only its own rows, and a wrong call raises `InputError`. `on_file` is told of each file as it is
+    done, with the reason if it failed.
+    """
+    request = _Request(
+        inputs=[Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs)),
+        format=format.lower(),
+        output=None if output is None else Path(output),
+        options=RowOptions(superseded, None if knowledge is None else os.fspath(knowledge), status),
+        note_ids=None if note_ids is None else Path(note_ids),
+        first_id=first_id,
+        day=nlp_date,
+    )
+    _check_options(request, jobs)
+    _check_output(request)
+    done = Exported()
+    with suppress(_NothingExportedError), ExitStack() as stack:
         writer = _open(request, stack)
-        files = _distinct(request)
-        exported = False
-        for item in stack.enter_context(closing(read_all(files, request.options, request.jobs))):
-            result = _write(writer, item) if isinstance(item, Document) else (item, 0)
-            exported |= not (result[0].problem or result[0].passed_over)
-            yield result
-        if not exported:
-            raise NothingExportedError
+        items = read_all(_distinct(request), request.options, jobs or default_jobs(request.inputs))
+        for item in stack.enter_context(closing(items)):
+            found, rows = _write(writer, item) if isinstance(item, NoteRows) else (item, 0)
+            if found.problem:
+                done.failures[found.path] = found.problem
+            elif found.passed_over:
+                done.passed_over += 1
+            else:
+                done.files, done.rows = done.files + 1, done.rows + rows
+            if on_file:
+                on_file(found.path, found.problem)
+        if not done.files:
+            raise _NothingExportedError
         writer.finish()
+    if not done.files and not done.failures:
+        raise InputError("found no XMI files; export reads the .xmi, .xml and .xmi.gz files that enrich writes")
+    return done
 
 
-def _write(writer: Writer, document: Document) -> tuple[Found, int]:
+def _write(writer: Writer, document: NoteRows) -> tuple[Found, int]:
     found = Found(document.source, Path(document.name))
     try:
         return found, writer.add(document)
@@ -66,7 +113,21 @@ def _write(writer: Writer, document: Document) -> tuple[Found, int]:
         return found._replace(problem=str(error)), 0
 
 
-def _check(request: Request) -> None:
+def _check_options(request: _Request, jobs: int | None) -> None:
+    if request.format not in _FORMATS:
+        raise InputError(f"the format is {request.format!r}, but must be one of {', '.join(_FORMATS)}")
+    if request.format != "omop" and (request.note_ids, request.first_id, request.day) != (None, None, None):
+        raise InputError("--note-ids, --first-id and --nlp-date are used only with --format omop")
+    if request.options.superseded and request.format not in ("jsonl", "csv"):
+        raise InputError("--superseded is used only with --format jsonl or csv")
+    if not request.inputs or (jobs is not None and jobs < 1):
+        raise InputError("an export needs an input and at least one job")
+    for path in (*request.inputs, request.note_ids, request.options.knowledge):
+        if path and not Path(path).exists():
+            raise InputError(f"{path}: no such file or folder")
+
+
+def _check_output(request: _Request) -> None:
     output, name = request.output, request.format
     if name in _FOLDER_FORMATS:
         if output is None or (output.exists() and not output.is_dir()):
@@ -88,7 +149,7 @@ def _check_apart(source: Path, output: Path) -> None:
         raise InputError(f"the output would overwrite the input {source}")
 
 
-def _distinct(request: Request) -> Iterator[Found]:
+def _distinct(request: _Request) -> Iterator[Found]:
     """Each file once, named from the nearest folder that holds all inputs, so that no two have one name."""
     base = os.path.commonpath([os.path.abspath(path if path.is_dir() else path.parent) for path in request.inputs])  # noqa: PTH100
     overwrites = request.output if request.output and request.output.is_file() else None
@@ -98,23 +159,24 @@ def _distinct(request: Request) -> Iterator[Found]:
         yield found._replace(relative=Path(os.path.relpath(found.path, base)))
 
 
-def _open(request: Request, stack: ExitStack) -> Writer:
+def _open(request: _Request, stack: ExitStack) -> Writer:
     names = stack.enter_context(closing(Names()))
     if request.output and request.format in _FOLDER_FORMATS:
         return _FOLDER_FORMATS[request.format](Folder(request.output, names))
-    table: Table = Csv() if request.format == "csv" else JsonLines()
+    table: RowFormat = Csv() if request.format == "csv" else JsonLines()
     if request.format == "omop":
         note_ids = stack.enter_context(closing(NoteIds(request.note_ids)))
-        table = Omop(note_ids, names, first_id=request.first_id, day=request.day)
+        first_id = 1 if request.first_id is None else request.first_id
+        table = Omop(note_ids, names, first_id=first_id, day=request.day or date.today())
     return stack.enter_context(_table_file(table, request.output))
 
 
 class _TableWriter(Writer):
-    def __init__(self, table: Table, file: BinaryIO) -> None:
+    def __init__(self, table: RowFormat, file: BinaryIO) -> None:
         self._table, self._file, self._header = table, file, table.header
         self.access: Access = OPEN
 
-    def add(self, document: Document) -> int:
+    def add(self, document: NoteRows) -> int:
         lines = self._table.lines(document)
         self._file.write(encode(self._header + "".join(lines)))
         self._header, self.access = "", narrower(self.access, document.access)
@@ -125,7 +187,7 @@ class _TableWriter(Writer):
 
 
 @contextmanager
-def _table_file(table: Table, output: Path | None) -> Iterator[Writer]:
+def _table_file(table: RowFormat, output: Path | None) -> Iterator[Writer]:
     """A regular file stays private until it is whole, and is then open only to those who may read every input."""
     if output is None:
         yield _TableWriter(table, sys.stdout.buffer)

@@ -4,7 +4,7 @@ from typing import Any
 
 from cas_annotators.coreference.passes.table import WORDINGS
 from cas_annotators.export.rows import Row
-from cas_annotators.facts.counter import Origin
+from cas_annotators.facts.entries import Origin
 from cas_annotators.note import Kind
 
 _COLOURS = {

@@ -1,118 +1,62 @@
 """Decide which of a note's mentions count, so that one clinical fact is one row. docs/export.md states the rules."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 
-from cas_annotators.lexicon.kinds import KindGuesser
-from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.note import Concept, Kind, Mention, Reading, Span, merge_concepts
+from cas_annotators.facts.entries import Entry, Origin, Reason, holds
+from cas_annotators.note import Kind, Reading, Span, merge_concepts
+from cas_annotators.text.conjunctions import SEPARATOR
+from cas_annotators.text.vocabulary import WordLists
+from cas_annotators.text.words import WORD, fold
 
-_ALIKE = (
+_SORTS = (
     {Kind.DISORDER, Kind.FINDING},
     {Kind.LAB, Kind.TEST, Kind.PROCEDURE},
     {Kind.TREATMENT, Kind.PROCEDURE},
     {Kind.TREATMENT, Kind.DRUG},
     {Kind.ANATOMY},
 )
+_ALIKE = frozenset((one, other) for sort in _SORTS for one in sort for other in sort)
 _NO_PROCEDURE = (Kind.DRUG, Kind.LAB, Kind.OTHER)
 _PRECEDENCE = (Kind.DRUG, *Kind)
-_BETWEEN_ITEMS = re.compile(r"(?:[\s,/&]|\b(?:and|or|nor)\b)++", re.IGNORECASE)
+_BETWEEN_ITEMS = re.compile(rf"(?:\s|{SEPARATOR.pattern})++", re.IGNORECASE)
 _LEADING = 3  # a status prefix may itself be marked, in up to two pieces, before what it is about
 _MOST_OVERLAPPING = 300  # above the readings of one expression; it keeps the time linear
-
-
-class Origin(StrEnum):
-    """What found a mention."""
-
-    UPSTREAM = "upstream"
-    ELLIPSIS = "ellipsis"
-    COREFERENCE = "coreference"
-
-
-class Reason(StrEnum):
-    """Why a mention gives way to others."""
-
-    REPEAT = "repeat"
-    REPLACED = "replaced"
-    WRAPPER = "wrapper"
-    NESTED = "nested"
-
-
-@dataclass(eq=False, slots=True)
-class Entry:
-    """A mention, and how it stands to those that overlap it."""
-
-    mention: Mention
-    origin: Origin
-    concepts: tuple[Concept, ...]
-    reason: Reason | None = None
-    successors: list["Entry"] = field(default_factory=list)  # those that count in its place
-    within: "Entry | None" = None
-    expression: Span | None = None
-    near: list["Entry"] = field(default_factory=list)
-
-    @property
-    def span(self) -> Span:
-        return self.mention.begin, self.mention.end
-
-    @property
-    def fragments(self) -> tuple[Span, ...]:
-        return self.mention.fragments if isinstance(self.mention, Reading) else (self.span,)
-
-    def words(self, text: str) -> str:
-        """What it says, on one line."""
-        said = self.mention.text if isinstance(self.mention, Reading) else text[slice(*self.span)]
-        return " ".join(said.split())
-
-    def counted_near(self) -> list["Entry"]:
-        """The overlapping entries that nothing has superseded so far."""
-        return [entry for entry in self.near if not entry.reason]
-
-    def give_way(self, reason: Reason, successors: Sequence["Entry"]) -> None:
-        """Let `successors`, if there are any, count in its place."""
-        if successors:
-            self.reason, self.successors = reason, list(successors)
-
-
-def holds(outer: Span, inner: Span) -> bool:
-    """Whether `inner` lies in `outer`."""
-    return outer[0] <= inner[0] and inner[1] <= outer[1]
 
 
 class FactCounter:
     """Applies the rules in turn. An entry only gives way to one that still counts, so every fact keeps a row."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._kinds = KindGuesser(knowledge)
-        self._prefixes = knowledge.words("status_prefixes")
+    def __init__(self, knowledge: WordLists, guess_kind: Callable[[str], Kind]) -> None:
+        self._guess_kind = guess_kind
+        self._prefixes = {prefix for row in knowledge.rows("status_prefixes") for prefix in row}
         self._determiners = {w for row in knowledge.rows("function_words") if row[0] == "determiner" for w in row[1:]}
 
     def settle(self, text: str, entries: Sequence[Entry]) -> None:
         """Fill in the entries, which are sorted by span."""
-        for _, same in groupby((e for e in entries if e.origin is not Origin.ELLIPSIS), key=lambda e: e.span):
-            self._merge(text, list(same))
+        for _, group in groupby((e for e in entries if e.origin is not Origin.ELLIPSIS), key=attrgetter("span")):
+            if len(same := list(group)) > 1:
+                self._merge(same)
         distinct = [entry for entry in entries if not entry.reason]
         _find_neighbours(distinct)
         crowded = sorted((entry for entry in distinct if entry.near), key=_length)
-        for entry in crowded:
+        replaced = {entry.mention.source for entry in crowded if isinstance(entry.mention, Reading)}
+        for entry in (entry for entry in crowded if entry.span in replaced):
             entry.give_way(Reason.REPLACED, self._replacements(text, entry))
         for entry in (entry for entry in crowded if not entry.reason):
             self._unwrap(text, entry)
         for entry in (entry for entry in crowded if not entry.reason):
             entry.give_way(Reason.NESTED, self._fuller(text, entry))
-        for entry in entries:
+        for entry in (entry for entry in entries if entry.reason):
             entry.successors = list(_final(entry))
         for entry in (entry for entry in crowded if not entry.reason):
             self._place(text, entry)
 
-    def _merge(self, text: str, same: list[Entry]) -> None:
+    def _merge(self, same: list[Entry]) -> None:
         """One span is one row, with the concepts of all its mentions and the type that its words suggest."""
-        if len(same) == 1:
-            return
-        guess = self._kinds.guess(same[0].words(text))
+        guess = self._guess_kind(same[0].words)
         same.sort(
             key=lambda e: (
                 e.mention.key is None,
@@ -134,14 +78,27 @@ class FactCounter:
         if not readings:
             return []
         inside = [e for e in _inner(entry) if not any(self._covers(text, reading, e) for reading in readings)]
-        return readings + inside
+        return [] if self._lost_words(text, entry, readings + inside) else readings + inside
+
+    def _lost_words(self, text: str, entry: Entry, successors: list[Entry]) -> set[str]:
+        """The words of an entity that none of its successors has, such as "thin" in "thin upper and lower lips"."""
+        begin, end = entry.span
+        # A member that upstream marked in place may be of another sort, or reach past the entity.
+        members = [e for e in entry.near if e.origin is Origin.UPSTREAM and not holds(e.span, entry.span)]
+        shared = [fragment for each in successors for fragment in each.fragments]
+        shared += [e.span for e in members if any(_crosses(e.span, fragment) for fragment in shared)]
+        rest = []
+        for first, last in sorted(shared):
+            rest.append(text[begin : min(first, end)])
+            begin = max(begin, last)
+        return set(WORD.findall(fold(SEPARATOR.sub(" ", " ".join([*rest, text[begin:end]]))))) - self._determiners
 
     def _unwrap(self, text: str, entry: Entry) -> None:
         """Give way to the facts inside, if it adds none: "nausea and vomiting", "history of gout", "his lisinopril"."""
         inner = _inner(entry) if entry.origin is Origin.UPSTREAM else []
         if not inner or not all(_may_stand_for(each, entry) for each in inner):
             return
-        if all(_is_drug_in(entry, each) for each in inner) and self._kinds.guess(entry.words(text)) in _NO_PROCEDURE:
+        if all(_is_drug_in(entry, each) for each in inner) and self._guess_kind(entry.words) in _NO_PROCEDURE:
             entry.give_way(Reason.WRAPPER, inner)
             return
         leads = [" ".join(text[entry.mention.begin : each.mention.begin].lower().split()) for each in inner[:_LEADING]]
@@ -188,18 +145,22 @@ class FactCounter:
 
 def _find_neighbours(entries: Sequence[Entry]) -> None:
     """A reading is near whatever overlaps its whole expression."""
-    opened: list[Entry] = []
+    opened: list[tuple[int, Entry]] = []
     for entry in sorted(entries, key=_reach):
-        begin = _reach(entry)[0]
-        opened = [other for other in opened if _reach(other)[1] > begin][-_MOST_OVERLAPPING:]
-        for other in opened:
+        begin, end = _reach(entry)
+        opened = [other for other in opened if other[0] > begin][-_MOST_OVERLAPPING:]
+        for _, other in opened:
             other.near.append(entry)
-        entry.near += opened
-        opened.append(entry)
+            entry.near.append(other)
+        opened.append((end, entry))
 
 
 def _reach(entry: Entry) -> Span:
     return entry.expression or entry.span
+
+
+def _crosses(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def _length(entry: Entry) -> int:
@@ -207,7 +168,7 @@ def _length(entry: Entry) -> int:
 
 
 def _alike(one: Entry, other: Entry) -> bool:
-    return any(one.mention.kind in kinds and other.mention.kind in kinds for kinds in _ALIKE)
+    return (one.mention.kind, other.mention.kind) in _ALIKE
 
 
 def _is_drug_in(outer: Entry, inner: Entry) -> bool:

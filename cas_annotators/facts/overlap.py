@@ -8,18 +8,17 @@ from dataclasses import replace
 from cas_annotators.ellipsis.fixed import FixedTerms
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span
-from cas_annotators.text.words import singular
+from cas_annotators.text.conjunctions import SEPARATOR
+from cas_annotators.text.words import WORD, normal_words
 
 _LONGEST_MENTION = 400
-_WORD = re.compile(r"[^\W_]+|\+")
+_WORD = re.compile(rf"{WORD.pattern}|\+")
 # "a" is a determiner only where a phrase starts: not in "vitamin A deficiency".
 _DETERMINER = re.compile(
-    r"\b(?:an|the|his|her|their|its|your|my|any|some|this|these|those)\s+|(?:\A|\b(of|in|on|at|to|for|with))\s*\ba\s+",
+    r"\b(?:an|the|his|her|their|its|your|my|any|some|no|both|either|neither|this|these|those)\s+"
+    r"|(?:\A|\b(of|in|on|at|to|for|with))\s*\ba\s+",
     re.IGNORECASE,
 )
-_CONJUNCTION = re.compile(r"\b(?:and/or|and|or|nor|versus|vs|as\s+well\s+as)\b|[,/&]", re.IGNORECASE)
-_PREPOSITION = re.compile(r"\b(?:of|for|in|on|at|to|with|from|after|during)\b", re.IGNORECASE)
-_TAIL = re.compile(rf"\W*(?:\Z|{_PREPOSITION.pattern})", re.IGNORECASE)
 
 
 class Upstream:
@@ -51,15 +50,14 @@ class Upstream:
         return max(sources, key=lambda mention: mention.end - mention.begin, default=None)
 
     def _is_replaced(self, mention: Mention, reading: Reading) -> bool:
-        """It holds a conjunction that the reading leaves out, and neither a conjunction nor a head of its own."""
+        """It holds a conjunction that the reading leaves out, and no word but a determiner outside the expression."""
         begin, end = reading.expression
-        conjunctions = [match.span() for match in _CONJUNCTION.finditer(self._text, mention.begin, mention.end)]
+        conjunctions = [match.span() for match in SEPARATOR.finditer(self._text, mention.begin, mention.end)]
         return (
             any(not _is_kept(conjunction, reading) for conjunction in conjunctions)
             and all(begin <= first and last <= end for first, last in conjunctions)
             and (mention.kind is Kind.ANATOMY) == ((reading.found_as or reading.kind) is Kind.ANATOMY)
-            and not _PREPOSITION.search(self._text[mention.begin : begin])
-            and bool(_TAIL.match(self._text[end : mention.end]))
+            and not _words(f"{self._text[mention.begin : begin]} {self._text[end : mention.end]} ")
         )
 
 
@@ -78,7 +76,7 @@ class WholeTerms:
         return [reading for span, group in siblings.items() if self._cuts(text, span, group) for reading in group]
 
     def _cuts(self, text: str, expression: Span, readings: list[Reading]) -> bool:
-        conjunctions = (match.span() for match in _CONJUNCTION.finditer(text, *expression))
+        conjunctions = (match.span() for match in SEPARATOR.finditer(text, *expression))
         return any(
             self._known.around(text, conjunction) and not self._listed.around(text, conjunction)
             for conjunction in conjunctions
@@ -86,15 +84,18 @@ class WholeTerms:
         )
 
 
-def disjoint(chains: Iterable[Chain], stored: Iterable[Chain]) -> list[Chain]:
-    """The new chains without any mention that a stored or earlier chain has, and then of two members or more."""
-    taken = {place for chain in stored for member in chain.members for place in _places(member, chain.upstream)}
+def disjoint(chains: Iterable[Chain], stored: Iterable[Chain] = ()) -> list[Chain]:
+    """The new chains without any mention that an earlier chain of ours has, and then of two members or more.
+
+    cTAKES' own chains take nothing from them: an export uses those only where there are none of ours.
+    """
+    taken = {place for chain in stored if not chain.upstream for member in chain.members for place in _places(member)}
     kept = []
     for chain in chains:
         members, own = [], set[Hashable]()
         for member in chain.members:
             places = _places(member)
-            if member.mention.end not in taken and taken.isdisjoint(places) and own.isdisjoint(places):
+            if taken.isdisjoint(places) and own.isdisjoint(places):
                 members.append(member)
                 own |= places
         if len(members) > 1:
@@ -103,16 +104,12 @@ def disjoint(chains: Iterable[Chain], stored: Iterable[Chain]) -> list[Chain]:
     return kept
 
 
-def _places(member: Member, upstream: bool = False) -> set[Hashable]:
-    """What tells a member from others. Sibling readings can share a span, and upstream mentions repeat on one.
-
-    cTAKES ties a member to entities by its head word, so its members also take whatever ends where their mention does.
-    """
+def _places(member: Member) -> set[Hashable]:
+    """What tells a member from others. Sibling readings can share a span, and upstream mentions repeat on one."""
     mention = member.mention
     if isinstance(mention, Reading):
         return {(mention.begin, mention.end, mention.text)}
-    places: set[Hashable] = {(member.begin, member.end), (mention.begin, mention.end)}
-    return places | {mention.end} if upstream else places
+    return {(member.begin, member.end), (mention.begin, mention.end)}
 
 
 def _is_kept(conjunction: Span, reading: Reading) -> bool:
@@ -120,4 +117,4 @@ def _is_kept(conjunction: Span, reading: Reading) -> bool:
 
 
 def _words(phrase: str) -> tuple[str, ...]:
-    return tuple(singular(word) for word in _WORD.findall(_DETERMINER.sub(r"\1 ", phrase).lower()))
+    return normal_words(_DETERMINER.sub(r"\1 ", phrase), _WORD)

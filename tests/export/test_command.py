@@ -6,10 +6,12 @@ import os
 import stat
 
 import pytest
-from export_support import enriched, export, problems, write
+from export_support import enriched, entity, export, problems, write
+from xmi_support import xmi
 
 from cas_annotators import InputError, load_note, note_rows
 from cas_annotators.export.output import OPEN, narrower
+from cas_annotators.export.run import Exported, export_all
 from cas_annotators.export.tables import JsonLines, inert
 from cas_annotators.files.access import Access
 
@@ -56,6 +58,40 @@ def test_no_cell_starts_a_formula(tmp_path, form):
     cells = [cell for row in csv.reader(io.StringIO(export(tmp_path, "-f", form).stdout)) for cell in row]
     assert "'=2+3" in cells
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize("form", ["csv", "omop", "jsonl"])
+def test_no_control_character_reaches_a_table(tmp_path, form):
+    odd = entity("gout", "gout", cui="C0018099", umlsCuiDesc="a\0b", resolvedText="go\0ut")
+    write(tmp_path, {"\x1b[2J\x9b/7.xmi": xmi("gout", odd, clamp=True)})
+    table = export(tmp_path, "-f", form).stdout
+    assert "C0018099" in table
+    assert set(table).isdisjoint("\0\x1b\x9b")
+
+
+def test_a_bar_inside_an_item_does_not_split_a_list(tmp_path):
+    write(tmp_path, {"a.xmi": xmi("gout", entity("gout", "gout", cui="C0018099", umlsCuiDesc="a|b"), clamp=True)})
+    [row] = csv.DictReader(io.StringIO(export(tmp_path, "-f", "csv").stdout))
+    assert row["concept_names"] == "a%7Cb"
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_status_can_be_upstreams(tmp_path, jobs):
+    write(tmp_path, {"a.xmi": problems("No gout", "gout")})
+    for status, negated in (("ours", True), ("upstream", False)):
+        assert json.loads(export(tmp_path, "-f", "jsonl", "--status", status, jobs=jobs).stdout)["negated"] == negated
+
+
+def test_the_library_call(tmp_path):
+    folder = write(tmp_path / "in", {"a.xmi": SMALL, "b.xmi": b"", "c.txt": b""})
+    done = export_all(str(folder), str(tmp_path / "rows"), format="CSV", jobs=1)
+    assert done == Exported(
+        files=1, rows=1, passed_over=1, failures={folder / "b.xmi": done.failures[folder / "b.xmi"]}
+    )
+    assert (tmp_path / "rows").read_text().startswith("document,id,")
+    for wrong in ({"format": "tsv"}, {"status": "none"}, {"knowledge": tmp_path / "none"}, {"jobs": 0}):
+        with pytest.raises(InputError):
+            export_all(folder, tmp_path / "rows", **{"format": "csv"} | wrong)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from cas_annotators import Pipeline, Settings, load_note, note_rows
+from cas_annotators import InputError, Pipeline, Settings, load_note, note_rows
 from cas_annotators.export.marks import runs
-from cas_annotators.note import Concept, Note
+from cas_annotators.note import Chain, Concept, Member, Note
 
 
 def said(draft):
@@ -182,7 +182,107 @@ def test_the_most_informative_mention_need_be_neither_first_nor_coded():
     draft.chain(*(draft.find(words, "person") for words in ("She", "The patient", "a tall woman")))
     rows = by_text(draft.note)
     assert (rows["treatment"]["chain_text"], rows["Coumadin"]["chain_cui"]) == ("Coumadin", "C1")
-    assert rows["She"]["chain_text"] == "a tall woman"
+    assert rows["She"]["chain_text"] == "The patient"
+
+
+@pytest.mark.parametrize(
+    ("members", "name"),
+    [
+        ("He|acute distress, healthy-appearing male|The patient", "The patient"),
+        ("ACUTE DISTRESS, HEALTHY-APPEARING MALE|THE PATIENT", "THE PATIENT"),
+        ("The patient|a 58-year-old woman|Awake, alert female", "a 58-year-old woman"),
+        ("The patient|a 58-year-old woman|Mrs. Jones|she", "Mrs. Jones"),
+        ("Smith|John Smith|he", "John Smith"),
+        ("___|the patient", "the patient"),
+        ("he|Alert, active infant|active child", "active child"),
+        ("She|her mother", "her mother"),
+    ],
+)
+def test_a_person_is_named_by_the_clearest_mention(members, name):
+    draft = Draft(members.replace("|", "; "))
+    draft.chain(*(draft.find(words, "person") for words in members.split("|")))
+    assert {row["chain_text"] for row in note_rows(draft.note)} == {name}
+
+
+def test_a_chain_is_named_by_its_diagnosis_and_each_link_has_its_confidence():
+    draft = Draft("a large firm mass is a lipoma")
+    draft.chain(
+        draft.mark("large firm mass", "finding", "C1"), (draft.mark("lipoma", "disorder", "C2"), "narrower-term")
+    )
+    first, second = draft.chains[0].members
+    draft.chains = [replace(draft.chains[0], members=(first, replace(second, confidence=0.8)))]
+    rows = note_rows(draft.note)
+    assert [(row["chain_cui"], row["chain_confidence"]) for row in rows] == [("C2", None), ("C2", 0.8)]
+
+
+def test_the_cui_is_the_concept_that_fits_and_every_code_is_kept():
+    volume = Concept("C1306036", "1", "SNOMEDCT_US", "Forced expiratory volume function", ("T042",))
+    fever = Concept("C0015967", "386661006", "SNOMEDCT_US", "Fever", ("T184",)).with_codes([("MSH", "D005334")])
+    draft = Draft("She had fever, and it broke.")
+    draft.mentions = [replace(draft.mark("fever", "finding"), concepts=(volume, fever))]
+    draft.chain(draft.mentions[0], draft.find("it", "pronoun"))
+    row, pronoun = note_rows(draft.note)
+    assert (row["cui"], pronoun["chain_cui"], row["concepts"]) == ("C0015967", "C0015967", ["C0015967", "C1306036"])
+    assert row["cui_codes"] == ["SNOMEDCT_US:386661006", "MSH:D005334"]
+    assert row["codes"] == [*row["cui_codes"], "SNOMEDCT_US:1"]
+
+
+def test_a_row_has_its_section_its_cues_and_the_relative():
+    text = "HPI:\nShe denies chest or back pain.\n\nFAMILY HISTORY:\nMom had gout. It was mild."
+    draft = Draft(text)
+    draft.read("chest|pain", "chest or back pain", "finding", negated=True)
+    draft.chain(draft.mark("gout"), draft.find("It", "pronoun"))
+    pain, gout, pronoun = note_rows(draft.note)
+    assert (pain["section"], pain["cues"], pain["relative"]) == ("HPI", ["negated=denies"], None)
+    assert [text[begin:end] for begin, end in pain["cue_spans"]] == ["denies"]
+    assert (gout["section"], gout["section_kind"], gout["relative"]) == ("FAMILY HISTORY", "family", "mother")
+    assert "subject=Mom" in gout["cues"]
+    assert pronoun["subject"] == "family_member"
+
+
+def test_upstreams_own_status_is_a_baseline():
+    draft = Draft("No fever. Positive for chest and back pain.")
+    draft.mark("fever")
+    draft.mark("pain", "finding", "C1", negated=True)
+    draft.read("chest|pain", "chest and back pain", "finding")
+    assert [row["negated"] for row in note_rows(draft.note)] == [True, False, False]
+    rows = note_rows(draft.note, status="upstream")
+    assert [row["negated"] for row in rows] == [False, True, True]
+    assert not any(row["cues"] or row["upstream_status"] for row in rows)
+    with pytest.raises(InputError, match="'ours' or 'upstream'"):
+        note_rows(draft.note, status="theirs")
+
+
+@pytest.mark.parametrize(
+    ("whole", "readings", "kept"),
+    [
+        ("thin upper and lower lips", ["upper|lips", "lower lips"], True),
+        ("thin upper and lower lips", ["thin upper|lips", "thin|lower lips"], False),
+        ("cardiac, renal or liver disease", ["cardiac|disease", "liver disease"], True),
+        ("CT of the chest and the pelvis", ["CT of|chest", "CT of|pelvis"], False),
+        ("hypo- or hyperglycemia", ["hypo|glycemia", "hyperglycemia"], False),
+    ],
+)
+def test_an_entity_gives_way_only_to_readings_that_lose_nothing_of_it(whole, readings, kept):
+    draft = Draft(whole)
+    draft.mark(whole)
+    for pieces in readings:
+        draft.read(pieces, whole, source=whole)
+    assert (whole in said(draft)) == kept
+
+
+def test_ctakes_own_chains_give_no_reading_a_concept_and_give_way_to_ours():
+    whole = "breast and ovarian cancer"
+    draft = Draft(f"{whole}; the cancers; they; gout; the gout")
+    ovarian, reading = draft.mark("ovarian cancer", "disorder", "C2"), draft.read("breast|cancer", whole)
+    others = [Member(m.begin, m.end, m) for m in (draft.find("the cancers", "other"), draft.find("they", "other"))]
+    for tied in (ovarian, reading):
+        draft.chains = [Chain((Member(0, len(whole), tied), *others), upstream=True)]
+        rows = by_text(draft.note)
+        assert rows["breast cancer"]["chain"] is rows["ovarian cancer"]["chain"] is rows["they"]["chain_cui"] is None
+        assert rows["they"]["chain"] == rows["the cancers"]["chain"] == 1
+    draft.chain(draft.mark("gout"), draft.mark("gout#2"))
+    assert [row["text"] for row in note_rows(draft.note) if row["chain"]] == ["gout", "gout"]
 
 
 def test_a_chain_passes_to_the_row_that_its_phrase_names_and_to_no_other():

@@ -48,8 +48,9 @@ def test_what_counts_as_the_same_words(marked_words, reading_words, is_same):
     [
         ("bowel or bladder problems", True),
         ("bowel or bladder", True),
-        ("severe bowel or bladder problems", True),
-        ("bowel or bladder problems at night", True),
+        ("severe bowel or bladder problems", False),
+        ("any bowel or bladder problems", True),
+        ("bowel or bladder problems at night", False),
         ("bowel or bladder problems clinic", False),
         ("fever and bowel or bladder problems", False),
         ("screening for bowel or bladder problems", False),
@@ -73,7 +74,7 @@ def test_a_reading_has_its_own_concept_or_none():
     assert [[concept.cui for concept in reading.concepts] for reading in readings] == [["C0006142"], []]
 
 
-def test_no_mention_joins_a_second_chain():
+def test_our_chains_are_whole_beside_ctakes_own_and_share_no_mention():
     text = "The big cyst, the cyst, a cyst and one more cyst. She, she."
     cysts = [f"textsem:DiseaseDisorderMention {at(text, 'cyst', nth)}" for nth in (0, 1, 2, 3, 3)]
     markables = [f"textsem:Markable {at(text, words)}" for words in ("The big cyst", "the cyst")]
@@ -81,4 +82,4 @@ def test_no_mention_joins_a_second_chain():
     nodes = [f'syntax:ConllDependencyNode id="1" {head} {at(text, word, *nth)}' for word, head, *nth in words]
     note = enriched(xmi(text, *markables, 'relation:CollectionTextRelation members="10 11"', *cysts, *nodes))
     chains = [(chain.upstream, [member.mention.begin for member in chain.members]) for chain in note.chains]
-    assert chains == [(True, [8, 18]), (False, [26, 44]), (False, [50, 55])]
+    assert chains == [(True, [8, 18]), (False, [8, 18, 26, 44]), (False, [50, 55])]
