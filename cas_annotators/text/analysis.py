@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cached_property, lru_cache
 
 from cas_annotators.note import Span
-from cas_annotators.text.boundaries import Cutter, Piece
+from cas_annotators.text.sentences import Cutter, Piece
 from cas_annotators.text.fields import Field, find_field
 from cas_annotators.text.items import ListItem, find_items
 from cas_annotators.text.lines import true_lines

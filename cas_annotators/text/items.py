@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from cas_annotators.note import Span
-from cas_annotators.text.boundaries import Piece
+from cas_annotators.text.sentences import Piece
 from cas_annotators.text.marks import BOX, ONE_BOX, OPTION, TICK
 from cas_annotators.text.vocabulary import LayoutWords
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from cas_annotators.note import Span
-from cas_annotators.text.boundaries import Piece
+from cas_annotators.text.sentences import Piece
 from cas_annotators.text.vocabulary import LayoutWords
 
 _TITLE = re.compile(r"[^\W\d_](?:[^\W\d_]|[/&(),'-]| (?! )){1,60}?(?=\**(?: [-\u2013\u2014]+ |[-\u2013\u2014]+ |\Z))")

@@ -74,9 +74,10 @@ class StatusReader:
         self, text: str, fragments: Sequence[Span], upstream: Status, expression: Span | None, kind: Kind | None
     ) -> Claims:
         """The claims that say something, and that stand against upstream."""
+        claims = _note(text, self._knowledge).claims(fragments, expression, kind, doubted=upstream.uncertain)
         return {
             name: claim
-            for name, claim in _note(text, self._knowledge).claims(fragments, expression, kind).items()
+            for name, claim in claims.items()
             if not claim.value == getattr(upstream, name) == getattr(_NOT_STATED, name)
             and not (claim.weak and claim.value != getattr(upstream, name) and upstream != _NOT_STATED)
         }

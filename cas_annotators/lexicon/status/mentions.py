@@ -25,6 +25,7 @@ _TESTS = (Kind.TEST, Kind.LAB, Kind.PROCEDURE)
 _JOINS = frozenset({"and", "or", "/", "&"})
 _TRAILING = frozenset({Role.NEGATED_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL_LAST, Role.ALLERGY_LAST})
 _BEFORE_AN_OBJECT = frozenset({"of", "or", "nor", ",", "and", "for", ":"})
+_STATES = frozenset({Role.AFFIRMED, Role.AFFIRMED_AFTER, Role.VOUCHES})
 _PARENTS = {"maternal": "mother", "paternal": "father"}
 _ADJECTIVES = ("al", "ic", "ac", "ive", "ous")
 _NEAR = 3  # words
@@ -63,6 +64,22 @@ class Surroundings:
             claims[CONDITIONAL] = allergy
         if (family := claims.pop(PERHAPS_FAMILY, None)) and self._may_be_a_relatives():
             claims.setdefault(SUBJECT, family)
+
+    def assurance(self, claims: Claims) -> Claim | None:
+        """A cue that states the mention as a fact, in a sentence with no other word that might hedge it."""
+        sentence = self._sentence
+        if sentence.hedges:
+            return None
+        if NEGATED in claims and not sentence.roles_of(claims[NEGATED]).isdisjoint(_STATES):
+            return claims[NEGATED]._replace(value=False)
+        before, after = sentence.cues[self._stretch - 1 : self._stretch], self._next_cue()
+        if before and Role.PERSISTS in before[0].roles:  # "may explain her pain"
+            return before[0].claim(False)
+        if after and Role.COMMA in after.roles:  # "pneumonia, possibly viral"
+            i = sentence.stretch(after.end)
+            if sentence.touches(i, after.roles) and Role.UNCERTAIN in sentence.cues[i].roles:
+                return sentence.cues[i].claim(False)
+        return None
 
     def _named(self) -> Kind:
         """What the mention's head word names."""

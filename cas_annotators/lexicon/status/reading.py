@@ -8,7 +8,7 @@ from functools import cached_property
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import forms
-from cas_annotators.lexicon.status.claims import ALLERGY, HISTORICAL, NEGATED, SUBJECT, Claim, Claims
+from cas_annotators.lexicon.status.claims import ALLERGY, HISTORICAL, NEGATED, SUBJECT, UNCERTAIN, Claim, Claims
 from cas_annotators.lexicon.status.clauses import clauses
 from cas_annotators.lexicon.status.cuelist import cue_list
 from cas_annotators.lexicon.status.mentions import Surroundings
@@ -48,8 +48,11 @@ class NoteStatus:
         self._analysed: dict[int, _Analysed] = {}
         self._sections: dict[int, Claims] = {}
 
-    def claims(self, fragments: Sequence[Span], expression: Span | None, kind: Kind | None) -> Claims:
-        """What the text says of the mention made of `fragments`, which may be a reading of `expression`."""
+    def claims(self, fragments: Sequence[Span], expression: Span | None, kind: Kind | None, *, doubted: bool) -> Claims:
+        """What the text says of the mention made of `fragments`, which may be a reading of `expression`.
+
+        If upstream has `doubted` it, a cue that states it as a fact is looked for too.
+        """
         anchor = fragments[0][0]
         number = self._note.sentence_at(anchor)
         if number < 0 or (
@@ -67,9 +70,24 @@ class NoteStatus:
         claims = self._inherited(anchor, sentence) | found.stretches[i]
         if found.answer and anchor < found.label_end and self._is_asked(anchor, found.label_end):
             claims |= found.answer
-        Surroundings(sentence, fragments, kind, self._guess).refine(claims)
+        surroundings = Surroundings(sentence, fragments, kind, self._guess)
+        surroundings.refine(claims)
+        if (
+            doubted
+            and UNCERTAIN not in claims
+            and (sure := surroundings.assurance(claims) or self._listing(anchor, sentence))
+        ):
+            claims[UNCERTAIN] = sure
         item = self._note.item_at(anchor)
         return forms.with_checkbox(item, claims) if item and item.checked is not None else claims
+
+    def _listing(self, offset: int, sentence: Sentence) -> Claim | None:
+        """The heading of a list of complaints or diagnoses, which states an entry that has no word of doubt."""
+        section = self._note.section_at(offset)
+        unsure = sentence.hedges or not sentence.roles.isdisjoint((Role.UNCERTAIN, Role.UNCERTAIN_AFTER, Role.VERB))
+        if unsure or section.kind not in ("diagnoses", "past", "story") or offset < section.body:
+            return None
+        return Claim(False, section.begin, section.begin + len(section.heading))
 
     def _is_asked(self, offset: int, label_end: int) -> bool:
         """All of a label is asked about before a colon or a question mark, and otherwise only its last item."""

@@ -18,6 +18,7 @@ class Role(StrEnum):
     ACTION = auto()
     QUESTION = auto()
     NAMES_ALLERGY = auto()
+    HEDGING = auto()
     REACTS = auto()
     SAYS_NO = auto()
     SAYS_YES = auto()

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Set
 from dataclasses import dataclass
+from functools import cached_property
 
 from cas_annotators.lexicon.status.claims import Claim
 from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
@@ -57,6 +58,14 @@ class Sentence:
         self.roles: Roles = frozenset()
         self.gather_roles()
         self._cue_ends = [cue.end for cue in self.cues]
+
+    @cached_property
+    def hedges(self) -> bool:
+        """Whether a word that may hedge stands outside the cues of doubt, whose reach is known."""
+        known = {
+            i for cue in self.cues if cue.has(Role.UNCERTAIN, Role.UNCERTAIN_AFTER) for i in range(cue.first, cue.stop)
+        }
+        return any(self.is_a(i, Role.HEDGING) for i in range(len(self.words)) if i not in known)
 
     def gather_roles(self) -> None:
         """Bring `roles`, those of all cues together, up to date."""

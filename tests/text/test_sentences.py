@@ -1,6 +1,7 @@
 import pytest
 
-from cas_annotators.text.sentences import sentences
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.text import analyse
 
 
 @pytest.mark.parametrize(
@@ -19,4 +20,4 @@ from cas_annotators.text.sentences import sentences
 )
 def test_sentences(parts):
     text = "".join(parts)
-    assert [text[begin:end] for begin, end in sentences(text)] == parts[::2]
+    assert [text[begin:end] for begin, end in analyse(text, Knowledge()).sentences] == parts[::2]
