@@ -14,9 +14,9 @@ from pathlib import Path
 
 from cas_annotators.coreference.mentions.items import KINDS, Type
 from cas_annotators.coreference.resolver import CoreferenceResolver
+from cas_annotators.dialects import load_note
 from cas_annotators.evaluation.chains import Evaluation
 from cas_annotators.note import Mention, Note
-from cas_annotators.pipeline import load_note
 
 METHODS = ("default", "jindal-roth")
 

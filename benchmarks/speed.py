@@ -25,7 +25,7 @@ from benchmarks import ctakes_time, speed_inputs
 from benchmarks.speed_probe import megabytes
 from cas_annotators.batch import report
 from cas_annotators.batch.run import enrich_all
-from cas_annotators.xmi.source import MAX_BYTES
+from cas_annotators.limits import MAX_BYTES
 from interop import ctakes
 
 HERE = Path(__file__).resolve().parent

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from cassis import load_cas_from_xmi, load_typesystem
 
-from cas_annotators.dialects.recognise import MAX_CHARACTERS
-from cas_annotators.xmi.source import MAX_TAGS
+from cas_annotators.limits import MAX_CHARACTERS, MAX_TAGS
 
 _TEXT = re.compile(rb'(?<=sofaString=")[^"]*')
 _WORD = re.compile(rb"(?<= )[a-z]{5,}(?= )")

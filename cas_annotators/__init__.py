@@ -11,10 +11,10 @@ if TYPE_CHECKING:
         ReadingsViewAnnotator,
     )
     from cas_annotators.batch.run import enrich_all
-    from cas_annotators.dialects import read_note
+    from cas_annotators.dialects import load_note, read_note
     from cas_annotators.errors import InputError
     from cas_annotators.export.rows import Row, note_rows
-    from cas_annotators.pipeline import Enriched, Pipeline, enrich_file, load_note
+    from cas_annotators.pipeline import Enriched, Pipeline, enrich_file
     from cas_annotators.settings import Settings
 
 __all__ = [
@@ -47,7 +47,7 @@ _MODULES = {
     "Settings": "settings",
     "enrich_all": "batch.run",
     "enrich_file": "pipeline",
-    "load_note": "pipeline",
+    "load_note": "dialects",
     "note_rows": "export.rows",
     "read_note": "dialects",
 }

@@ -69,14 +69,19 @@ class Concept:
 
 def merge_concepts(concepts: Iterable[Concept]) -> tuple[Concept, ...]:
     """One concept for each id, with all its semantic types and codes: cTAKES repeats a CUI for each of them."""
-    merged: dict[str, Concept] = {}
+    groups: dict[str, list[Concept]] = {}
     for concept in concepts:
-        first = merged.setdefault(concept.id, concept)
-        if first is not concept:
-            tuis = tuple(dict.fromkeys(first.tuis + concept.tuis))
-            merged[concept.id] = replace(first, name=first.name or concept.name, tuis=tuis).with_codes(concept.codes)
-    merged.pop("", None)
-    return tuple(merged.values())
+        groups.setdefault(concept.cui or concept.code, []).append(concept)
+    groups.pop("", None)
+    return tuple([_merged(group) if len(group) > 1 else group[0] for group in groups.values()])
+
+
+def _merged(group: list[Concept]) -> Concept:
+    first = group[0]
+    name = first.name or next((concept.name for concept in group if concept.name), "")
+    tuis = tuple({tui: None for concept in group for tui in concept.tuis})
+    (scheme, code), *others = {code: None for concept in group for code in concept.codes} or [(first.scheme, "")]
+    return Concept(first.cui, code, scheme, name, tuis, first.broader, tuple(others))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,8 +106,12 @@ class Reading(Mention):
     expression: Span  # the whole coordination, shared words included; sibling readings have the same one
     confidence: float
     rule: str  # the stable name of what found it
-    source: Span | None = None  # once stored: the upstream entity that this and its siblings replace, if any
-    found_as: Kind | None = None  # once stored: its kind before a concept decided it
+    source: Span | None = None  # the upstream entity that this and its siblings replace, if any
+    found_as: Kind | None = None  # its kind before a concept decided it
+
+    def keeps(self, span: Span) -> bool:
+        """Whether the span lies in one of its pieces."""
+        return any(begin <= span[0] and span[1] <= end for begin, end in self.fragments)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,5 +144,24 @@ class Note:
 
     text: str
     mentions: tuple[Mention, ...] = ()  # the upstream tool's; they may nest and repeat
-    readings: tuple[Reading, ...] = ()  # ours, stored earlier
-    chains: tuple[Chain, ...] = ()  # stored earlier, by the upstream tool or by us
+    readings: tuple[Reading, ...] = ()  # ours
+    chains: tuple[Chain, ...] = ()  # the upstream tool's and ours
+
+    def with_readings(self, readings: Iterable[Reading]) -> "Note":
+        """The note with these in the place of its own readings, one for one, in its chains too."""
+        readings = tuple(readings)
+        new = {old: reading for old, reading in zip(self.readings, readings, strict=True) if old != reading}
+        if not new:
+            return self
+
+        def follow(member: Member) -> Member:
+            reading = isinstance(member.mention, Reading) and new.get(member.mention)
+            return replace(member, mention=reading) if reading else member
+
+        chains = (replace(chain, members=tuple(map(follow, chain.members))) for chain in self.chains)
+        return replace(self, readings=readings, chains=tuple(chains))
+
+
+def in_order(readings: Iterable[Reading]) -> tuple[Reading, ...]:
+    """Readings as a note holds them."""
+    return tuple(sorted(readings, key=lambda r: (r.begin, r.end, r.fragments, r.text)))

@@ -1,22 +1,21 @@
 """Enrich one document: XMI bytes in, XMI bytes out."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from cas_annotators.annotators import ConceptAnnotator, CoreferenceAnnotator, EllipsisAnnotator
-from cas_annotators.dialects import view
-from cas_annotators.dialects.base import Dialect
-from cas_annotators.dialects.recognise import full_note, is_foreign, open_file
+from cas_annotators.annotators import Annotator
+from cas_annotators.dialects import load_note as load_note
+from cas_annotators.dialects.recognise import SCHEMA, is_foreign, open_file, without_cycle_collection, without_ours
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import access_of, make_folder
 from cas_annotators.files.whole import pack, read_xmi, write_whole
+from cas_annotators.limits import check_text
 from cas_annotators.note import Note
 from cas_annotators.settings import Settings
+from cas_annotators.steps import our_chains
+from cas_annotators.xmi.file_store import FileStore
 from cas_annotators.xmi.splice import splice
 
 
@@ -31,71 +30,41 @@ class Enriched:
     foreign: bool = False  # in neither tool's type system, and so left as it was
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """A document makes thousands of objects that die with it. Searching them for cycles meanwhile costs a seventh."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-class Pipeline:
-    """The annotators that `settings` ask for, loaded once."""
+class Pipeline(Annotator):
+    """All that `settings` ask for, loaded once, for a file's bytes, a text or a Cas."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._settings = settings = settings or Settings()
-        settings.check()
-        knowledge = settings.knowledge
-        self._ellipsis = self._coreference = self._concepts = None
-        if settings.only != "coreference":
-            method, model, vectors = settings.ellipsis_method, settings.model, settings.vectors
-            self._ellipsis = EllipsisAnnotator(method=method, model=model, vectors=vectors, knowledge=knowledge)
-        if settings.only != "ellipsis" or settings.dictionary:
-            self._coreference = CoreferenceAnnotator(method=settings.coreference_method, knowledge=knowledge)
-        if settings.dictionary:
-            self._concepts = ConceptAnnotator(
-                settings.dictionary[0], knowledge=knowledge, coreference=self._coreference
-            )
+        settings = settings or Settings()
+        super().__init__(settings, finds=settings.only != "coreference", links=settings.only != "ellipsis")
 
-    @_without_cycle_collection()
+    @without_cycle_collection()
     def enrich(self, data: bytes) -> Enriched:
         """The document with our readings and chains. Raises `InputError` for bytes that are not usable XMI."""
-        document, dialect = open_file(data)
-        if is_foreign(document):
+        store = FileStore(without_ours(data) if self.settings.redo else data)
+        if is_foreign(store):
             return Enriched(data, foreign=True)
-        self._annotate(dialect)
-        readings, looked_up = dialect.readings, view.concepts(dialect)
+        dialect = open_file(store)
+        note = self._run(dialect)
         return Enriched(
-            splice(document, dialect.PACKAGES, dialect.changed.values()),
-            readings=len(readings),
-            unmapped=sum(not (reading.concepts or looked_up.get(reading.key)) for reading in readings),
-            chains=dialect.chain_count,
+            splice(store, dialect.PACKAGES, SCHEMA),
+            readings=len(note.readings),
+            unmapped=sum(not reading.concepts for reading in dialect.with_lookup(note).readings),
+            chains=len(our_chains(note)),
         )
 
-    def _annotate(self, dialect: Dialect) -> None:
-        """Concepts come last, so that mapping in a later run gives the same bytes."""
-        lost_chains = self._concepts is not None and self._concepts.withdraw(dialect)
-        found = self._ellipsis.find(dialect) if self._ellipsis else ()
-        if self._concepts:
-            cut = set(self._concepts.whole_terms.cut_by(dialect.text, found))
-            found = [reading for reading in found if reading not in cut]
-        dialect.add_readings(found)
-        if self._coreference and (lost_chains or self._settings.only != "ellipsis"):
-            self._coreference.annotate(dialect)
-        if self._settings.view:
-            view.write(dialect)
-        if self._concepts:
-            self._concepts.fill(dialect)
-
-
-@_without_cycle_collection()
-def load_note(data: bytes) -> Note:
-    """The text, mentions, readings and chains of an XMI document."""
-    return full_note(open_file(data)[1])
+    @without_cycle_collection()
+    def annotate(self, text: str | Note) -> Note:
+        """The readings and chains of a plain text, or of a `Note` that has mentions of your own."""
+        if not isinstance(text, str | Note):
+            raise InputError(f"annotate takes a str or a Note, not {type(text).__name__}; for XMI, call enrich")
+        note = text if isinstance(text, Note) else Note(text=text)
+        check_text(note.text)
+        mentions = tuple(sorted(note.mentions, key=lambda mention: (mention.begin, mention.end)))
+        if not all(0 <= mention.begin < mention.end <= len(note.text) for mention in mentions):
+            raise InputError("a mention does not lie on the text")
+        if self.settings.redo:
+            note = replace(note, readings=(), chains=tuple(chain for chain in note.chains if chain.upstream))
+        return self._steps.map(self._steps.find(replace(note, mentions=mentions)))
 
 
 def enrich_file(

@@ -1,11 +1,13 @@
 """The view's tokens are those into which cTAKES splits the terms of a dictionary."""
 
+from dataclasses import replace
+
 import pytest
 
 from cas_annotators import load_note
-from cas_annotators.dialects import view
-from cas_annotators.dialects.recognise import open_file
+from cas_annotators.dialects.recognise import SCHEMA, open_file
 from cas_annotators.note import Kind, Reading
+from cas_annotators.xmi.file_store import FileStore
 from cas_annotators.xmi.splice import splice
 from interop import ctakes
 
@@ -36,11 +38,13 @@ TERMS = [
 def found(tmp_path_factory):
     """The CUIs that stock lookup finds for a reading of each term, in a dictionary of those terms."""
     folder = tmp_path_factory.mktemp("tokens")
-    document, dialect = open_file((ctakes.EXAMPLES / "ctakes" / "oncology.xmi").read_bytes())
+    store = FileStore((ctakes.EXAMPLES / "ctakes" / "oncology.xmi").read_bytes())
+    dialect = open_file(store)
     place = {"begin": 0, "end": 7, "fragments": ((0, 7),), "expression": (0, 7)}
-    dialect.add_readings([Reading(text=x, kind=Kind.DISORDER, confidence=1, rule="test", **place) for x in TERMS])
-    view.write(dialect)
-    (folder / "note.xmi").write_bytes(splice(document, dialect.PACKAGES))
+    readings = tuple(Reading(text=x, kind=Kind.DISORDER, confidence=1, rule="test", **place) for x in TERMS)
+    note = replace(dialect.note, readings=readings)
+    dialect.write(note, note, with_view=True)
+    (folder / "note.xmi").write_bytes(splice(store, dialect.PACKAGES, SCHEMA))
     (folder / "terms.bsv").write_text("".join(f"C{i:07}|T047|{x}\n" for i, x in enumerate(TERMS, 1)), "utf-8")
     ctakes.map_readings(folder, folder / "mapped", folder / "terms.bsv")
     note = load_note((folder / "mapped" / "oncology.txt.xmi").read_bytes())

@@ -1,5 +1,5 @@
-"""Cas to Note, and results to Cas: the only home of type names."""
+"""Structures to `Note`, and `Note` to structures: the only home of type names."""
 
-from cas_annotators.dialects.recognise import read_note
+from cas_annotators.dialects.recognise import load_note, read_note
 
-__all__ = ["read_note"]
+__all__ = ["load_note", "read_note"]

@@ -2,20 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Any
-
-from cassis.typesystem import FeatureStructure
+from typing import Any, NamedTuple
 
 from cas_annotators.dialects import provenance, types
-from cas_annotators.dialects.base import Dialect, chain_of, connect, in_text_order
-from cas_annotators.dialects.mentions import CUI, read_status, status_features
-from cas_annotators.note import Chain, Concept, Kind, Member, Mention, Reading, Status
-from cas_annotators.xmi.structures import select
+from cas_annotators.dialects.base import Dialect, connect, in_text_order
+from cas_annotators.dialects.mentions import CUI, STATUS, read_status, status_values
+from cas_annotators.note import Chain, Concept, Kind, Member, Mention, Reading, Span, Status
+from cas_annotators.xmi.store import Features, Key
 
+_TAG = "semanticTag"
 _CONJUNCT = "conjunctOf"
 _COREFERS = "corefersWith"
 _FOUND_BY = "foundBy"
@@ -42,7 +41,15 @@ _STATED: dict[str, dict[str, Any]] = {
     "conditional": {"conditional": True},
     "hypothetical": {"conditional": True},
 }
-_CODE = re.compile(r"(\w+)=?\[(\w+)")
+_CODES = re.compile(r"(\w+)=?\[([^\]]*)")
+_CODE = re.compile(r"[^\s,]+")
+
+
+class _Relation(NamedTuple):
+    key: Key
+    tag: str
+    source: Key
+    target: Key
 
 
 class Clamp(Dialect):
@@ -50,163 +57,183 @@ class Clamp(Dialect):
 
     PACKAGES = (types.CLAMP,)
 
-    def _entities(self) -> Iterable[FeatureStructure]:
+    def _read_entities(self) -> dict[Key, Mention]:
         """Some of CLAMP's entities are in no index, and are reached through a relation."""
-        entities = {fs.xmiID: fs for fs in select(self.cas, types.CLAMP_ENTITY)}
-        for fs in (fs for pair in self._upstream_relations for fs in pair if fs.xmiID not in entities):
-            if provenance.TEXT not in _attribute(fs):
-                entities[fs.xmiID] = fs
-        return entities.values()
+        related = (key for relation in self._upstream_relations for key in (relation.source, relation.target))
+        loose = (key for key in related if provenance.TEXT not in _attribute(self.store[key]))
+        keys = dict.fromkeys([*self._entities, *loose])
+        return {key: mention for key in keys if (mention := self._interpret(key))}
 
-    def _interpret(self, fs: FeatureStructure) -> Mention | None:
-        fields, tag = _attribute(fs), fs.semanticTag or ""
+    def _interpret(self, key: Key) -> Mention | None:
+        features = self.store[key]
+        fields, tag, span = _attribute(features), features.get(_TAG, ""), self.view.span(features)
         is_reading = provenance.TEXT in fields
-        if not is_reading and (_FOUND_BY in fields or (tag not in _KINDS and _MODIFIER.fullmatch(tag))):
+        if not span or (not is_reading and (_FOUND_BY in fields or (tag not in _KINDS and _MODIFIER.fullmatch(tag)))):
             return None
         kinds = _KINDS.get(tag, (Kind.OTHER,))
         stated = provenance.kind(fields.get(provenance.KIND), kinds[0]) if is_reading else kinds[0]
-        begin, end = self.span(fs)
+        if is_reading and "concepts" in fields:
+            concepts = provenance.restore_concepts(fields["concepts"])
+        else:
+            concepts = _concepts(features.get("cui", ""), str(fields.get(_NAME) or ""))
         mention = Mention(
-            begin=begin,
-            end=end,
+            begin=span[0],
+            end=span[1],
             kind=stated if stated in kinds or tag not in _KINDS else kinds[0],
-            status=self._status(fs, fields),
-            concepts=_concepts(fs, fields),
-            key=fs.xmiID,
+            status=self._status(key, fields),
+            concepts=concepts,
+            key=int(key),
             tag=tag,
         )
-        return provenance.restore(mention, fields, fields.get("confidence"), self.offsets) if is_reading else mention
+        if is_reading:
+            return provenance.restore(mention, fields, fields.get(provenance.CONFIDENCE), self.view.offsets)
+        return mention
 
-    def _status(self, fs: FeatureStructure, fields: dict[str, Any]) -> Status:
-        status = read_status(fields.get)
-        for said in (fs.assertion, *self._modifiers.get(fs.xmiID, ())):
+    def _status(self, key: Key, fields: dict[str, Any]) -> Status:
+        values = [None if (value := fields.get(name)) is None else str(value) for name in STATUS]
+        status = read_status(*values)
+        for said in (self.store[key].get("assertion"), *self._modifiers.get(key, ())):
             if said in _STATED:
                 status = replace(status, **_STATED[said])
         return status
 
     @cached_property
-    def _upstream_relations(self) -> list[tuple[FeatureStructure, FeatureStructure]]:
-        relations = (fs for fs in self._relations() if fs.semanticTag not in (_CONJUNCT, _COREFERS))
-        return [(relation.entFrom, relation.entTo) for relation in relations]
+    def _entities(self) -> list[Key]:
+        return self.store.select(self.view, {types.CLAMP_ENTITY})
 
     @cached_property
-    def _modifiers(self) -> dict[int, list[str]]:
-        tags: dict[int, list[str]] = {}
-        for entity, modifier in self._upstream_relations:
-            tags.setdefault(entity.xmiID, []).append((modifier.semanticTag or "").rpartition("::")[2])
+    def _relations(self) -> list[_Relation]:
+        """Those between two annotations."""
+        store, follow = self.store, self.store.reference
+        stated = ((key, store[key]) for key in store.select(self.view, {types.CLAMP_RELATION}))
+        found = (_Relation(key, f.get(_TAG, ""), follow(f.get("entFrom")), follow(f.get("entTo"))) for key, f in stated)
+        return [relation for relation in found if "sofa" in store[relation.source] and "sofa" in store[relation.target]]
+
+    @cached_property
+    def _upstream_relations(self) -> list[_Relation]:
+        return [relation for relation in self._relations if relation.tag not in (_CONJUNCT, _COREFERS)]
+
+    @cached_property
+    def _modifiers(self) -> dict[Key, list[str]]:
+        tags: dict[Key, list[str]] = {}
+        for _, _, entity, modifier in self._upstream_relations:
+            tags.setdefault(entity, []).append(self.store[modifier].get(_TAG, "").rpartition("::")[2])
         return tags
 
-    def _relations(self, tag: str | None = None) -> list[FeatureStructure]:
-        return [
-            fs
-            for fs in select(self.cas, types.CLAMP_RELATION)
-            if tag in (None, fs.semanticTag) and hasattr(fs.entFrom, "assertion") and hasattr(fs.entTo, "assertion")
-        ]
+    def _reading_keys(self) -> set[Key]:
+        return {key for key in self._entities if provenance.TEXT in _attribute(self.store[key])}
 
-    def _add_reading(self, reading: Reading) -> FeatureStructure:
-        source = self.upstream.source_of(reading)
-        fields = provenance.describe(reading, self.offsets) | {"confidence": round(float(reading.confidence), 4)}
-        fs = self._add_entity(reading, source.tag if source else self._tag_for(reading), fields)
-        _set_concepts(fs, reading.concepts)
+    def _add_reading(self, reading: Reading) -> Key:
+        source = self._upstream.source_of(reading)
+        fields = provenance.describe(reading, self.view.offsets)
+        fields[provenance.CONFIDENCE] = round(float(reading.confidence), 4)
+        key = self._add_entity(reading, source.tag if source else self._tag_for(reading), fields)
+        if reading.concepts:
+            self.store.change(key, _with_concepts(_attribute(self.store[key]), reading.concepts))
         if source:
-            self.add(types.CLAMP_RELATION, entFrom=fs, entTo=self.structures[source.key], semanticTag=_CONJUNCT)
-        return fs
+            self.store.make(
+                types.CLAMP_RELATION, {"entFrom": key, "entTo": self.key(source), _TAG: _CONJUNCT}, self.view
+            )
+        return key
 
-    def _update_reading(self, fs: FeatureStructure, reading: Reading) -> FeatureStructure:
-        is_custom = fs.semanticTag not in (*_KINDS, Kind.OTHER.value)
-        if not is_custom and reading.kind not in (Kind.OTHER, *_KINDS.get(fs.semanticTag, ())):
-            fs.semanticTag = self._tag_for(reading)
-        fs.attribute = json.dumps(_attribute(fs) | provenance.describe(reading, self.offsets))
-        _set_concepts(fs, reading.concepts)
-        return fs
+    def _update_reading(self, key: Key, reading: Reading) -> None:
+        tag = self.store[key].get(_TAG, "")
+        is_custom = tag not in (*_KINDS, Kind.OTHER.value)
+        if not is_custom and reading.kind not in (Kind.OTHER, *_KINDS.get(tag, ())):
+            self.store.change(key, {_TAG: self._tag_for(reading)})
+        fields = _attribute(self.store[key]) | provenance.describe(reading, self.view.offsets)
+        self.store.change(key, _with_concepts(fields, reading.concepts))
 
-    def remove_readings(self, readings: Sequence[Reading]) -> None:
-        keys = {reading.key for reading in readings}
-        for relation in self._relations(_CONJUNCT):
-            if relation.entFrom.xmiID in keys:
-                self.cas.remove(relation)
-        super().remove_readings(readings)
+    def _remove_readings(self, keys: set[Key]) -> None:
+        self.store.remove(self.view, [r.key for r in self._relations if r.tag == _CONJUNCT and r.source in keys])
+        super()._remove_readings(keys)
 
     def _tag_for(self, reading: Reading) -> str:
         """A tag that fits the reading's kind: if possible, that of an entity on its words, the last first."""
-        near = [mention.tag for mention in reversed(self.upstream.overlapping(reading.begin, reading.end))]
+        near = [mention.tag for mention in reversed(self._upstream.overlapping(reading.begin, reading.end))]
         return next((tag for tag in (*near, *_KINDS) if reading.kind in _KINDS.get(tag, ())), Kind.OTHER.value)
 
-    def _add_entity(self, mention: Mention, tag: str, fields: dict[str, Any]) -> FeatureStructure:
-        status = status_features(mention.status)
-        del status["polarity"]
-        return self.add(
-            types.CLAMP_ENTITY,
-            begin=mention.begin,
-            end=mention.end,
-            semanticTag=tag,
-            assertion="absent" if mention.status.negated else "present",
-            attribute=json.dumps(fields | status),
-        )
+    def _add_entity(self, mention: Mention, tag: str, fields: dict[str, Any]) -> Key:
+        fields |= status_values(mention.status)
+        features = self.view.on(mention.begin, mention.end)
+        features[_TAG] = tag
+        features["assertion"] = "absent" if fields.pop("polarity") < 0 else "present"
+        features["attribute"] = json.dumps(fields)
+        return self.store.make(types.CLAMP_ENTITY, features, self.view)
 
-    def _read_chains(self) -> tuple[Chain, ...]:
-        links = [fs for fs in self._relations(_COREFERS) if self.fits(fs.entFrom) and self.fits(fs.entTo)]
-        members = {fs.entTo.xmiID: self._member(fs.entTo, _attribute(fs).get("to"), "") for fs in links}
-        for link in links:
-            fields = _attribute(link)
-            members[link.entFrom.xmiID] = self._member(link.entFrom, fields.get("from"), fields.get(provenance.RULE))
-        groups = connect((link.entTo.xmiID, link.entFrom.xmiID) for link in links)
-        return in_text_order(chain_of(members[key] for key in group) for group in groups)
+    def _read_chains(self) -> Iterator[Chain]:
+        store, view = self.store, self.view
+        links = [relation for relation in self._relations if relation.tag == _COREFERS]
+        spans = {key: span for link in links for key in (link.source, link.target) if (span := view.span(store[key]))}
+        said = {link: _attribute(store[link.key]) for link in links if link.source in spans and link.target in spans}
+        # What is stored of each member: on the link from it or, for the first, on the link to it.
+        fields_of = {link.target: {"from": fields.get("to")} for link, fields in said.items()}
+        fields_of |= {link.source: fields for link, fields in said.items()}
+        for group in connect((link.target, link.source) for link in said):
+            members = in_text_order([self._member(key, spans[key], fields_of[key]) for key in group])
+            methods = [fields_of[key].get(provenance.METHOD) for key in group]
+            yield Chain(members, method=provenance.method(methods, members))
 
-    def _member(self, fs: FeatureStructure, phrase: object, rule: object) -> Member:
-        mention = self.stored(fs)
+    def _member(self, key: Key, span: Span, link: dict[str, Any]) -> Member:
+        mention = self._stored.get(key)
         if not mention:
-            fields = _attribute(fs)
-            kind = provenance.kind(fields.get(provenance.KIND, fs.semanticTag), Kind.OTHER)
-            mention = Mention(begin=fs.begin, end=fs.end, kind=kind, status=self._status(fs, fields))
-        begin, end = provenance.span(phrase, self.offsets) if phrase else (mention.begin, mention.end)
-        return Member(begin, end, mention, str(rule or ""))
+            fields = _attribute(self.store[key])
+            kind = provenance.kind(fields.get(provenance.KIND, self.store[key].get(_TAG)), Kind.OTHER)
+            mention = Mention(begin=span[0], end=span[1], kind=kind, status=self._status(key, fields))
+        begin, end = provenance.span(link["from"], self.view.offsets) if link.get("from") else span
+        confidence = provenance.restore_confidence(link.get(provenance.CONFIDENCE))
+        return Member(begin, end, mention, str(link.get(provenance.RULE) or ""), confidence)
 
     def _add_chain(self, chain: Chain) -> None:
         entities = [(member, self._entity_for(member.mention)) for member in chain.members]
         for (before, antecedent), (member, anaphor) in pairwise(entities):
             fields: dict[str, Any] = {provenance.RULE: member.rule}
+            if member.confidence is not None:
+                fields[provenance.CONFIDENCE] = provenance.describe_confidence(member.confidence)
+            if chain.method != "default":
+                fields[provenance.METHOD] = chain.method
             for side, each in (("from", member), ("to", before)):
                 if (each.begin, each.end) != (each.mention.begin, each.mention.end):
-                    fields[side] = self.offsets.to_xmi(each.begin, each.end)
-            features = {"entFrom": anaphor, "entTo": antecedent, "attribute": json.dumps(fields)}
-            self.add(types.CLAMP_RELATION, semanticTag=_COREFERS, **features)
+                    fields[side] = self.view.offsets.to_xmi(each.begin, each.end)
+            features = {"entFrom": anaphor, "entTo": antecedent, _TAG: _COREFERS, "attribute": json.dumps(fields)}
+            self.store.make(types.CLAMP_RELATION, features, self.view)
 
-    def _entity_for(self, mention: Mention) -> FeatureStructure:
+    def _entity_for(self, mention: Mention) -> Key:
         """A phrase that CLAMP did not mark ("the lesion") is not tagged `problem`, which would add to their count."""
-        if mention.key is not None:
-            return self.structures[mention.key]
         tag = mention.kind.value if mention.kind in (Kind.PERSON, Kind.PRONOUN) else "markable"
-        return self._add_entity(mention, tag, {_FOUND_BY: _US, provenance.KIND: mention.kind.value})
+        return self.key(mention) or self._add_entity(
+            mention, tag, {_FOUND_BY: _US, provenance.KIND: mention.kind.value}
+        )
 
     def _remove_chains(self) -> None:
-        links = self._relations(_COREFERS)
-        for fs in [*links, *(fs for fs in select(self.cas, types.CLAMP_ENTITY) if _FOUND_BY in _attribute(fs))]:
-            self.cas.remove(fs)
+        self.store.remove(self.view, [relation.key for relation in self._relations if relation.tag == _COREFERS])
+        self.store.remove(self.view, [key for key in self._entities if _FOUND_BY in _attribute(self.store[key])])
 
 
-def _attribute(fs: FeatureStructure) -> dict[str, Any]:
+def _attribute(features: Features) -> dict[str, Any]:
+    """The object in a structure's `attribute`. It is shared, so it must not be changed."""
+    return _object(features.get("attribute", ""))
+
+
+@lru_cache(maxsize=2048)
+def _object(attribute: str) -> dict[str, Any]:
     """A pipeline may put any text in `attribute`; only a JSON object means something to us."""
     try:
-        fields = json.loads(fs.attribute) if fs.attribute else None
+        fields = json.loads(attribute)
     except (ValueError, RecursionError):
         return {}
     return fields if isinstance(fields, dict) else {}
 
 
-def _concepts(fs: FeatureStructure, fields: dict[str, Any]) -> tuple[Concept, ...]:
-    if provenance.TEXT in fields and "concepts" in fields:
-        return provenance.restore_concepts(fields["concepts"])
-    if not fs.cui:
-        return ()
-    cuis, name = list(dict.fromkeys(CUI.findall(fs.cui))), str(fields.get(_NAME) or "")
-    scheme, code = match.groups() if (match := _CODE.search(fs.cui)) else ("", "")
-    first = Concept(cuis[0] if cuis else "", code, scheme, name)
-    return (first, *(Concept(cui) for cui in cuis[1:])) if first.id else ()
+@lru_cache(maxsize=10_000)
+def _concepts(stated: str, name: str) -> tuple[Concept, ...]:
+    """From a `cui` such as "C0004057, RxNorm=[1191], Generic=[1191]". The codes and the name are the first CUI's."""
+    cuis = list(dict.fromkeys(CUI.findall(stated)))
+    codes = [(scheme, code) for scheme, listed in _CODES.findall(stated) for code in _CODE.findall(listed)]
+    first = Concept(cuis[0] if cuis else "", name=name).with_codes(code for code in codes if code[1] != "null")
+    return (first, *map(Concept, cuis[1:])) if first.id else ()
 
 
-def _set_concepts(fs: FeatureStructure, concepts: tuple[Concept, ...]) -> None:
-    if concepts:
-        fs.cui = concepts[0].cui or None
-        fields = {_NAME: concepts[0].name, "concepts": provenance.describe_concepts(concepts)}
-        fs.attribute = json.dumps(_attribute(fs) | fields)
+def _with_concepts(fields: dict[str, Any], concepts: tuple[Concept, ...]) -> Features:
+    attribute = json.dumps(fields | {_NAME: concepts[0].name, "concepts": provenance.describe_concepts(concepts)})
+    return {"attribute": attribute, "cui": concepts[0].cui} if concepts[0].cui else {"attribute": attribute}

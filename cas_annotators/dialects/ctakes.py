@@ -1,31 +1,40 @@
 """Readings and chains in the types of Apache cTAKES."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from cassis.typesystem import FeatureStructure
-
 from cas_annotators.dialects import provenance, types
-from cas_annotators.dialects.base import Dialect, chain_of, connect, in_text_order
+from cas_annotators.dialects.base import Dialect, connect, in_text_order
 from cas_annotators.dialects.mentions import (
     CONCEPTS,
+    STATUS,
     TYPE_OF,
     UNKNOWN_TYPE,
+    add_concepts,
     read_mention,
+    read_status,
     select_mentions,
     status_features,
 )
-from cas_annotators.note import Chain, Kind, Member, Mention, Reading
-from cas_annotators.xmi.structures import ARRAY, LIST, Layer, collect, items, select
+from cas_annotators.dialects.relations import argument, ends, relate
+from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span
+from cas_annotators.xmi.store import Features, Key, Layer, Store, View
 
-_OURS = 3  # a `discoveryTechnique` that cTAKES does not use
-_IDENTITY = "Identity"
+_PARTS = "originalText"
 _BROADER = "broader"
 _SPAN = "span"
+_TECHNIQUE = "discoveryTechnique"
+_OURS = "3"  # on a relation, no stock component sets this
+_IDENTITY = {"category": "Identity", _TECHNIQUE: _OURS}
+_CLUSTER_MEMBER = {"category": "CoreferenceClusterMember", _TECHNIQUE: _OURS}
+# Those that every type of mention has.
+_PORTABLE = frozenset(
+    {"sofa", "begin", "end", "id", "typeID", "segmentID", "sentenceID", "confidence", _TECHNIQUE, _PARTS, CONCEPTS}
+).union(STATUS)
 
 
 class Ctakes(Dialect):
@@ -33,197 +42,158 @@ class Ctakes(Dialect):
 
     PACKAGES = tuple(f"{types.CTAKES}.{name}" for name in ("refsem", "relation", "textsem", "util"))
 
-    def _entities(self) -> Iterable[FeatureStructure]:
-        return select_mentions(self.cas)
+    def __init__(self, store: Store, view: View, *, has_markables: bool = True) -> None:
+        """The type system of cTAKES 3.1 has no markables, and a new type would make a Cas outgrow it."""
+        super().__init__(store, view)
+        self._has_markables = has_markables
 
-    def _interpret(self, fs: FeatureStructure) -> Mention | None:
-        mention, fields = read_mention(fs), _pairs(fs)
-        if provenance.TEXT not in fields:
-            return mention
+    def _read_entities(self) -> dict[Key, Mention]:
+        store, view, found = self.store, self.view, {}
+        for key in select_mentions(store, view):
+            if mention := read_mention(store, view, key):
+                is_reading = _PARTS in store[key] and provenance.TEXT in self._pairs(key)
+                found[key] = self._reading(key, mention) if is_reading else mention
+        return found
+
+    def _reading(self, key: Key, mention: Mention) -> Reading:
+        fields = self._pairs(key)
         kind = provenance.kind(fields.get(provenance.KIND), mention.kind)
         concepts = tuple(replace(concept, broader=_BROADER in fields) for concept in mention.concepts)
         mention = replace(mention, kind=kind, concepts=concepts)
-        return provenance.restore(mention, fields, fs.confidence, self.offsets)
+        return provenance.restore(mention, fields, self.store[key].get("confidence"), self.view.offsets)
 
-    def _add_reading(self, reading: Reading) -> FeatureStructure:
-        name, type_id = TYPE_OF.get(reading.kind, UNKNOWN_TYPE)
-        fs = self.add(
-            name,
-            begin=reading.begin,
-            end=reading.end,
-            id=0,
-            typeID=type_id,
-            discoveryTechnique=_OURS,
-            confidence=round(float(reading.confidence), 4),
+    def _reading_keys(self) -> set[Key]:
+        return {key for key in select_mentions(self.store, self.view) if provenance.TEXT in self._pairs(key)}
+
+    def _add_reading(self, reading: Reading) -> Key:
+        type_name, type_id = TYPE_OF.get(reading.kind, UNKNOWN_TYPE)
+        features = {
+            **self.view.on(reading.begin, reading.end),
+            "id": "0",
+            "typeID": type_id,
+            _TECHNIQUE: _OURS,
+            "confidence": str(round(float(reading.confidence), 4)),
             **status_features(reading.status),
-        )
-        self._describe(fs, self._source_tokens(reading), reading)
-        return fs
+            **self._describe(reading, self._source_tokens(reading)),
+        }
+        return self.store.make(type_name, features, self.view)
 
-    def _update_reading(self, fs: FeatureStructure, reading: Reading) -> FeatureStructure:
-        name, fs.typeID = TYPE_OF.get(reading.kind, UNKNOWN_TYPE)
-        self._describe(fs, items(fs.originalText), reading)
-        values = {f.name: value for f in fs.type.all_features if (value := getattr(fs, f.name)) is not None}
-        type_ = types.require(self.cas.typesystem, name)
-        if name == fs.type.name or not all(map(type_.get_feature, values)):
-            return fs
-        retyped = type_(xmiID=fs.xmiID, **values)
-        self.cas.remove(fs)
-        self.cas.add(retyped)
-        return retyped
+    def _update_reading(self, key: Key, reading: Reading) -> None:
+        type_name, type_id = TYPE_OF.get(reading.kind, UNKNOWN_TYPE)
+        parts = self.store.references(self.store[key].get(_PARTS))
+        self.store.change(key, {"typeID": type_id, **self._describe(reading, parts)})
+        if type_name != self.store.type_of(key):
+            self.store.retype(key, self.view, type_name, _PORTABLE)
 
-    def _describe(self, fs: FeatureStructure, parts: list[FeatureStructure], reading: Reading) -> None:
-        """Set the reading's concepts, and its `originalText` to `parts` and the pairs that they do not hold yet."""
-        fields = provenance.describe(reading, self.offsets)
+    def _describe(self, reading: Reading, parts: list[Key]) -> Features:
+        """The reading's concepts, and as its `originalText`, `parts` and the pairs that they do not hold yet."""
+        fields = provenance.describe(reading, self.view.offsets)
         if any(concept.broader for concept in reading.concepts):
             fields[_BROADER] = True
-        for pair in filter(_is_pair, parts):
-            if pair.attribute in fields and (value := _spell(fields.pop(pair.attribute))) != pair.value:
-                pair.value = value
-                self.changed[pair.xmiID] = pair
-        fs.originalText = self._collect(ARRAY, parts + self._new_pairs(fields))
-        concepts = [
-            self.make(
-                types.UMLS_CONCEPT,
-                cui=concept.cui,
-                tui=tui,
-                code=concept.code or None,
-                codingScheme=concept.scheme or None,
-                preferredText=concept.name or None,
-            )
-            for concept in reading.concepts
-            for tui in concept.tuis or (None,)
-        ]
-        if concepts:
-            setattr(fs, CONCEPTS, self._collect(ARRAY, concepts))
+        for pair in parts:
+            if self.store.type_of(pair) == types.PAIR and (name := self.store[pair].get("attribute", "")) in fields:
+                value = _spell(fields.pop(name))
+                if value != self.store[pair].get("value"):
+                    self.store.change(pair, {"value": value})
+        return {_PARTS: " ".join(parts + self._new_pairs(fields)), **add_concepts(self.store, reading.concepts)}
 
-    def _source_tokens(self, reading: Reading) -> list[FeatureStructure]:
+    def _source_tokens(self, reading: Reading) -> list[Key]:
         """The tokens that its pieces touch; a piece may be part of one, as in "hypo- or hyperglycemia"."""
-        touched = dict.fromkeys(index for piece in reading.fragments for index in self._tokens.touching(*piece))
-        return [token for token in self._tokens.fetch(touched) if token.type.name != types.NEWLINE]
+        touched = dict.fromkeys(key for piece in reading.fragments for key in self._tokens.touching(*piece))
+        return [key for key in touched if self.store.type_of(key) != types.NEWLINE]
 
-    def _read_chains(self) -> tuple[Chain, ...]:
-        links = [_ends(link) for link in select(self.cas, types.LINK)]
-        links += [[_argument(item) for item in items(fs.members)] for fs in select(self.cas, types.CLUSTER)]
-        markables = {fs.xmiID: fs for link in links for fs in link if self.fits(fs)}
-        groups = connect([fs.xmiID for fs in link if self.fits(fs)] for link in links)
-        return in_text_order(
-            chain_of(
-                (self._member(markables[key]) for key in group),
-                upstream=not any(_is_our_markable(markables[key]) for key in group),
-            )
-            for group in groups
-        )
+    def _read_chains(self) -> Iterator[Chain]:
+        store, view = self.store, self.view
+        links = [ends(store, link) for link in store.select(view, {types.LINK})]
+        clusters = (store.references(store[key].get("members")) for key in store.select(view, {types.CLUSTER}))
+        joined = [*links, *([argument(store, key) for key in cluster] for cluster in clusters)]
+        spans = {key: span for key in {key for link in joined for key in link} if (span := view.span(store[key]))}
+        for group in connect([key for key in link if key in spans] for link in joined):
+            pairs = list(map(self._pairs, group))
+            members = in_text_order(map(self._member, group, map(spans.__getitem__, group), pairs))
+            if any(map(_is_our_markable, pairs)):
+                yield Chain(members, method=provenance.method([each.get(provenance.METHOD) for each in pairs], members))
+            else:
+                yield Chain(members, upstream=True)
 
-    def _member(self, markable: FeatureStructure) -> Member:
-        fields = _pairs(markable)
-        held = (self.stored(part) for part in items(markable.get("originalText")))
-        mention = next(filter(None, held), None) or self.stored(markable)
+    def _member(self, markable: Key, span: Span, fields: dict[str, str]) -> Member:
+        features, is_ours = self.store[markable], _is_our_markable(fields)
+        held = self.store.references(features.get(_PARTS))
+        mention = next(filter(None, map(self._stored.get, [*held, markable])), None)
         if not mention and provenance.RULE not in fields:
-            mention = self._head_mention(markable)
+            mention = self._head_mention(*span)
         if not mention:
-            whole = markable.begin, markable.end
-            begin, end = provenance.span(fields[_SPAN], self.offsets) if _SPAN in fields else whole
+            begin, end = provenance.span(fields[_SPAN], self.view.offsets) if _SPAN in fields else span
             kind = provenance.kind(fields.get(provenance.KIND), Kind.OTHER)
-            mention = Mention(begin=begin, end=end, kind=kind, status=read_mention(markable).status)
-        return Member(markable.begin, markable.end, mention, fields.get(provenance.RULE) or "")
+            mention = Mention(begin=begin, end=end, kind=kind, status=read_status(*map(features.get, STATUS)))
+        confidence = provenance.restore_confidence(features.get("confidence")) if is_ours else None
+        return Member(*span, mention, fields.get(provenance.RULE, ""), confidence)
 
-    def _head_mention(self, markable: FeatureStructure) -> Mention | None:
+    def _head_mention(self, begin: int, end: int) -> Mention | None:
         """The mention that a markable of cTAKES stands for: the longest on its head word or, unparsed, on its span."""
-        begin, end = markable.begin, markable.end
-        words = [node for node in self._nodes.fetch(self._nodes.inside(begin, end)) if node.id]
-        inside = {node.xmiID for node in words}
-        heads = [node for node in words if not node.head or node.head.xmiID not in inside]
-        if heads:
-            begin, end = heads[-1].begin, heads[-1].end
-        near = self.upstream.overlapping(begin, end)
-        covering = [mention for mention in near if mention.begin <= begin and end <= mention.end <= markable.end]
+        store = self.store
+        words = {key: store[key] for key in self._nodes.inside(begin, end) if int(store[key].get("id", 0))}
+        heads = [node for node in words.values() if store.reference(node.get("head")) not in words]
+        first, last = (heads and self.view.span(heads[-1])) or (begin, end)
+        covering = [m for m in self._upstream.overlapping(first, last) if m.begin <= first and last <= m.end <= end]
         return max(covering, key=lambda mention: mention.end - mention.begin, default=None)
 
     def _add_chain(self, chain: Chain) -> None:
-        markables = [self._add_markable(member) for member in chain.members]
+        store, view = self.store, self.view
+        markables = [self._add_markable(member, chain.method) for member in chain.members]
         for antecedent, anaphor in pairwise(markables):
-            ends = {"Antecedent": antecedent, "Anaphor": anaphor}
-            self.relate(types.LINK, ends, category=_IDENTITY, discoveryTechnique=_OURS)
-        self._add_cluster(markables)
+            relate(store, view, types.LINK, _IDENTITY, {"Antecedent": antecedent, "Anaphor": anaphor})
+        # What cTAKES' own module writes. Its HTML writers fail on a member that covers no word of the parse.
+        parsed = [key for key, m in zip(markables, chain.members, strict=True) if self._nodes.inside(m.begin, m.end)]
+        if len(parsed) > 1 and self._has_markables:
+            cluster = store.make(types.CLUSTER, {**_IDENTITY, "members": " ".join(parsed)}, view)
+            for markable in parsed[1:]:
+                store.make(types.CLUSTER_MEMBER, {**_CLUSTER_MEMBER, "cluster": cluster, "mention": markable}, view)
 
-    def _add_markable(self, member: Member) -> FeatureStructure:
-        mention = member.mention
+    def _add_markable(self, member: Member, method: str) -> Key:
+        mention, held = member.mention, self.key(member.mention)
         fields: dict[str, Any] = {provenance.RULE: member.rule}
-        if mention.key is None:
+        if not held:
             fields[provenance.KIND] = mention.kind.value
             if (mention.begin, mention.end) != (member.begin, member.end):
-                fields[_SPAN] = self.offsets.to_xmi(mention.begin, mention.end)
-        held = [] if mention.key is None else [self.structures[mention.key]]
-        return self.add(
-            types.IDENTIFIED if self._predates_markables else types.MARKABLE,
-            begin=member.begin,
-            end=member.end,
-            typeID=0,
-            discoveryTechnique=_OURS,
-            originalText=self._collect(ARRAY, held + self._new_pairs(fields)),
-            **status_features(mention.status),
-        )
-
-    def _add_cluster(self, markables: list[FeatureStructure]) -> None:
-        """What cTAKES' own module writes. Its HTML writers fail on a member that covers no word of the parse."""
-        parsed = [fs for fs in markables if next(self._nodes.inside(fs.begin, fs.end), None) is not None]
-        if len(parsed) < 2 or self._predates_markables:
-            return
-        members = self._collect(LIST, parsed)
-        cluster = self.add(types.CLUSTER, category=_IDENTITY, discoveryTechnique=_OURS, members=members)
-        for markable in parsed[1:]:
-            features = {"category": "CoreferenceClusterMember", "cluster": cluster, "mention": markable}
-            self.add(types.CLUSTER_MEMBER, discoveryTechnique=_OURS, **features)
+                fields[_SPAN] = self.view.offsets.to_xmi(mention.begin, mention.end)
+        if method != "default":
+            fields[provenance.METHOD] = method
+        features = {**self.view.on(member.begin, member.end), "typeID": "0", _TECHNIQUE: _OURS}
+        if member.confidence is not None:
+            features["confidence"] = str(provenance.describe_confidence(member.confidence))
+        features |= status_features(mention.status)
+        features[_PARTS] = " ".join([held, *self._new_pairs(fields)]).lstrip()
+        return self.store.make(types.MARKABLE if self._has_markables else types.IDENTIFIED, features, self.view)
 
     def _remove_chains(self) -> None:
-        markables = list(filter(_is_our_markable, select(self.cas, types.IDENTIFIED)))
-        relations = (fs for name in (types.LINK, types.CLUSTER, types.CLUSTER_MEMBER) for fs in select(self.cas, name))
-        for fs in [*markables, *(fs for fs in relations if fs.discoveryTechnique == _OURS)]:
-            self.cas.remove(fs)
+        store, view = self.store, self.view
+        markables = store.select(view, {types.MARKABLE, types.IDENTIFIED})
+        relations = store.select(view, {types.LINK, types.CLUSTER, types.CLUSTER_MEMBER})
+        store.remove(view, [key for key in markables if _is_our_markable(self._pairs(key))])
+        store.remove(view, [key for key in relations if store[key].get(_TECHNIQUE) == _OURS])
 
-    def _new_pairs(self, fields: dict[str, Any]) -> list[FeatureStructure]:
-        return [self.make(types.PAIR, attribute=name, value=_spell(value)) for name, value in fields.items()]
+    def _pairs(self, key: Key) -> dict[str, str]:
+        store = self.store
+        pairs = [store[part] for part in store.references(store[key].get(_PARTS)) if store.type_of(part) == types.PAIR]
+        return {pair.get("attribute", ""): pair.get("value", "") for pair in pairs}
 
-    def _collect(self, name: str, members: list[FeatureStructure]) -> FeatureStructure:
-        return collect(self.cas.typesystem.get_type(name), members)
-
-    @cached_property
-    def _predates_markables(self) -> bool:
-        """Whether the Cas has the whole type system of cTAKES 3.1, which a new type would make it outgrow."""
-        has = self.cas.typesystem.contains_type
-        return has(f"{types.CTAKES}.refsem.Element") and not has(types.MARKABLE)
+    def _new_pairs(self, fields: dict[str, Any]) -> list[Key]:
+        make = self.store.make
+        return [make(types.PAIR, {"attribute": name, "value": _spell(value)}) for name, value in fields.items()]
 
     @cached_property
     def _tokens(self) -> Layer:
-        return self.layers(self.cas, types.TOKEN)
+        return self.store.layer(self.view, types.TOKENS)
 
     @cached_property
     def _nodes(self) -> Layer:
-        return self.layers(self.cas, types.NODE)
+        return self.store.layer(self.view, {types.NODE})
 
 
 def _spell(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _is_pair(fs: FeatureStructure) -> bool:
-    return bool(fs.type.name == types.PAIR)
-
-
-def _pairs(fs: FeatureStructure) -> dict[str, str | None]:
-    parts = getattr(fs, "originalText", None)
-    return {part.attribute: part.value for part in items(parts) if _is_pair(part)} if parts else {}
-
-
-def _is_our_markable(fs: FeatureStructure) -> bool:
-    fields = _pairs(fs)
-    return provenance.RULE in fields and provenance.TEXT not in fields
-
-
-def _ends(relation: FeatureStructure) -> list[FeatureStructure]:
-    return [_argument(relation.arg1), _argument(relation.arg2)]
-
-
-def _argument(fs: FeatureStructure | None) -> FeatureStructure:
-    return getattr(fs, "argument", fs)
+def _is_our_markable(pairs: dict[str, str]) -> bool:
+    return provenance.RULE in pairs and provenance.TEXT not in pairs

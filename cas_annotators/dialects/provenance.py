@@ -1,17 +1,23 @@
 """What both dialects store about a reading beside its stock features. Later releases must read these keys."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cas_annotators.errors import InputError
-from cas_annotators.note import Concept, Kind, Mention, Reading, Span
+from cas_annotators.note import Concept, Kind, Member, Mention, Reading, Span
 from cas_annotators.xmi.offsets import Offsets
 
 TEXT = "resolvedText"
 RULE = "rule"
 KIND = "kind"
+METHOD = "method"
+CONFIDENCE = "confidence"
+_OTHER_CODES = "otherCodes"
 _CONCEPT_FIELDS = ("cui", "code", "scheme", "name", "tuis", "broader")
+# Only this method has these rules, by which its chains are known where they are stored without the method's name.
+_METHOD_OF_RULE = dict.fromkeys(("proper-mention", "lexical-match", "doctor-pronoun", "role"), "jindal-roth")
+_KINDS = {kind.value: kind for kind in Kind}
 
 
 def describe(reading: Reading, offsets: Offsets) -> dict[str, Any]:
@@ -53,7 +59,8 @@ def restore(mention: Mention, fields: Mapping[str, Any], confidence: object, off
 
 def describe_concepts(concepts: tuple[Concept, ...]) -> list[dict[str, Any]]:
     """Concepts as JSON objects, without their empty fields."""
-    return [{name: value for name in _CONCEPT_FIELDS if (value := getattr(concept, name))} for concept in concepts]
+    described = ({n: getattr(each, n) for n in _CONCEPT_FIELDS} | {_OTHER_CODES: each.other_codes} for each in concepts)
+    return [{name: value for name, value in fields.items() if value} for fields in described]
 
 
 def restore_concepts(stored: Any) -> tuple[Concept, ...]:
@@ -67,10 +74,11 @@ def restore_concepts(stored: Any) -> tuple[Concept, ...]:
                 name=str(each.get("name", "")),
                 tuis=tuple(map(str, each.get("tuis", ()))),
                 broader=bool(each.get("broader")),
+                other_codes=tuple((str(scheme), str(code)) for scheme, code in each.get(_OTHER_CODES, ())),
             )
             for each in stored
         )
-    except (AttributeError, TypeError):
+    except (AttributeError, TypeError, ValueError):
         raise _damaged() from None
 
 
@@ -85,10 +93,26 @@ def span(stored: object, offsets: Offsets) -> Span:
 
 def kind(stored: object, default: Kind) -> Kind:
     """A stored kind, or `default` for one that this release does not know."""
+    return _KINDS.get(str(stored), default)
+
+
+def describe_confidence(confidence: float) -> float:
+    """A link's confidence as it is stored. Java writes 0 for a number that was never set, so 0 stands for none."""
+    return max(round(float(confidence), 4), 0.0001)
+
+
+def restore_confidence(stored: Any) -> float | None:
+    """The confidence of a link, if one was stored."""
     try:
-        return Kind(str(stored))
-    except ValueError:
-        return default
+        return round(float(stored or 0), 4) or None
+    except (TypeError, ValueError, OverflowError):
+        raise _damaged() from None
+
+
+def method(stored: Iterable[object], members: Iterable[Member]) -> str:
+    """The method of a chain of ours, whose members have these `stored` values of the key `METHOD`."""
+    implied = (_METHOD_OF_RULE.get(member.rule) for member in members if member.confidence is None)
+    return str(next(filter(None, stored), None) or next(filter(None, implied), "default"))
 
 
 def _decode(value: object) -> Any:

@@ -1,98 +1,122 @@
-"""Tell which view of a Cas is the annotated one, and which tool wrote it."""
+"""Open a file or a Cas: tell which view is the annotated one, and which tool wrote it."""
 
-from dataclasses import replace
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from cassis import Cas
-
-from cas_annotators.dialects import types, view
-from cas_annotators.dialects.base import Dialect, Layers
+from cas_annotators.dialects import readings_view, types
+from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.clamp import Clamp
 from cas_annotators.dialects.ctakes import Ctakes
-from cas_annotators.dialects.mentions import CONCEPTS, MENTION_TYPES, merge_concepts, select_mentions
-from cas_annotators.errors import InputError
+from cas_annotators.dialects.mentions import CONCEPTS, STATUS, select_mentions
 from cas_annotators.note import Note
-from cas_annotators.xmi.document import Document
-from cas_annotators.xmi.structures import reserve_ids, select, select_layer
+from cas_annotators.xmi.file_store import FileStore
+from cas_annotators.xmi.names import INITIAL_VIEW
+from cas_annotators.xmi.splice import Schema, splice
+from cas_annotators.xmi.store import NULL, Store, View, reading_numbers
 
-MAX_CHARACTERS = 500_000
+if TYPE_CHECKING:
+    from cassis import Cas
 
-_INITIAL_VIEW = "_InitialView"
-_LOADED = (
-    *sorted(MENTION_TYPES),
-    *(types.IDENTIFIED, types.MARKABLE, types.LINK, types.CLUSTER, types.CLUSTER_MEMBER, types.RELATION),
-    *(types.CLAMP_ENTITY, types.CLAMP_RELATION),
+# The stock features that may hold a number, and never refer to a structure of a type that we write.
+_PRIMITIVES = """
+    attr1 attr2 attr3 attr4 attribute canonicalForm capitalization code confidence cui day dayValue discoveryTechnique
+    documentID form headIndex hour id index lemma minute month monthValue nodeValue normalizedForm numPosition numType
+    number patientID preferredText score second segmentID sentenceID sentenceNumber status tokenIndex tokenNumber typeID
+    value year yearValue
+"""
+SCHEMA = Schema(
+    owning=frozenset({"originalText", CONCEPTS, "arg1", "arg2", "members", "elements", "head", "tail"}),
+    packages=(types.CTAKES, types.CLAMP),
+    primitives=frozenset({*_PRIMITIVES.split(), *STATUS}),
 )
 
 
-def open_cas(cas: Cas) -> Dialect:
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """A document makes thousands of objects that die with it. Searching them for cycles meanwhile costs a seventh."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@without_cycle_collection()
+def load_note(data: bytes) -> Note:
+    """The text, mentions, readings and chains of an XMI document."""
+    dialect = open_file(FileStore(data))
+    return dialect.with_lookup(dialect.note)
+
+
+@without_cycle_collection()
+def without_ours(data: bytes) -> bytes:
+    """An XMI document as it was before we added to it."""
+    store = FileStore(data)
+    if not is_foreign(store):
+        open_file(store).clear()
+    return splice(store, (), SCHEMA)
+
+
+def read_note(cas: "Cas") -> Note:
+    """The text, mentions, readings and chains of a Cas."""
+    with open_cas(cas) as dialect:
+        return dialect.with_lookup(dialect.note)
+
+
+def open_file(store: FileStore) -> Dialect:
+    """The dialect of an XMI file."""
+    with reading_numbers():
+        view = _annotated_view(store)
+        is_clamp = _is_clamp(store, view, hint=types.TOKEN in store.present or types.CLAMP in store.packages)
+    return Clamp(store, view) if is_clamp else Ctakes(store, view)
+
+
+@contextmanager
+def open_cas(cas: "Cas") -> Iterator[Dialect]:
     """The dialect of a Cas that was loaded whole or built by hand."""
-    reserve_ids(cas)
-    if cas.get_sofa().sofaID in (_INITIAL_VIEW, view.NAME) or not cas.sofa_string:
-        cas = _annotated_view(cas, select_layer)
-    has = cas.typesystem.contains_type
-    is_clamp = has(types.CLAMP_ENTITY) and (not has(types.MARKABLE) or _is_clamp(cas, _has_plain_tokens(cas)))
-    return _open(cas, select_layer, is_clamp)
+    from cas_annotators.dialects import descriptors  # a file is read without cassis, which is slow to import
+    from cas_annotators.xmi.cas_store import CasStore
+
+    with without_cycle_collection():
+        store = CasStore(cas, descriptors.feature_names(), descriptors.require)
+        view = store.views[cas.get_sofa().sofaID]
+        if view.name in (INITIAL_VIEW, readings_view.NAME) or not view.text:
+            view = _annotated_view(store)
+        has = cas.typesystem.contains_type
+        if has(types.CLAMP_ENTITY) and (
+            not has(types.MARKABLE) or _is_clamp(store, view, hint=types.TOKEN in store.indexed_types(view))
+        ):
+            yield Clamp(store, view)
+        else:
+            yield Ctakes(store, view, has_markables=has(types.MARKABLE) or not has(f"{types.CTAKES}.refsem.Element"))
+        store.close()
 
 
-def open_file(data: bytes) -> tuple[Document, Dialect]:
-    """An XMI file with just enough of it loaded for its dialect to read."""
-    document = Document(data, types.stock())
-    document.load(_LOADED)
-    document.load_having(CONCEPTS, types.IDENTIFIED)
-    cas = _annotated_view(document.cas, document.layer)
-    hint = types.CLAMP in document.packages or document.has(types.TOKEN)
-    return document, _open(cas, document.layer, _is_clamp(cas, hint))
-
-
-def is_foreign(document: Document) -> bool:
+def is_foreign(store: FileStore) -> bool:
     """Whether the file has a type system that is neither tool's, under which our types would not load."""
-    packages = [name for name in document.packages if not name.startswith(("uima.cas", "uima.tcas", "org.apache.uima"))]
+    packages = [name for name in store.packages if not name.startswith(("uima.cas", "uima.tcas", "org.apache.uima"))]
     return bool(packages) and not any(name.startswith((types.CTAKES, types.CLAMP)) for name in packages)
 
 
-def full_note(dialect: Dialect) -> Note:
-    """The note, its readings also having the concepts that a lookup found in the `Readings` view."""
-    found = view.concepts(dialect)
-    note = dialect.note()
-    if not any(found.values()):
-        return note
-    readings = {r.key: replace(r, concepts=merge_concepts(r.concepts + found.get(r.key, ()))) for r in note.readings}
-    chains = (
-        replace(chain, members=tuple(replace(m, mention=readings.get(m.mention.key, m.mention)) for m in chain.members))
-        for chain in note.chains
-    )
-    return replace(note, readings=tuple(readings.values()), chains=tuple(chains))
-
-
-def read_note(cas: Cas) -> Note:
-    """The text, mentions, readings and chains of a Cas."""
-    return full_note(open_cas(cas))
-
-
-def _open(cas: Cas, layers: Layers, is_clamp: bool) -> Dialect:
-    if len(cas.sofa_string or "") > MAX_CHARACTERS:
-        raise InputError(f"has a text longer than the limit of {MAX_CHARACTERS:,} characters")
-    return Clamp(cas, layers) if is_clamp else Ctakes(cas, layers)
-
-
-def _is_clamp(cas: Cas, hint: bool) -> bool:
+def _is_clamp(store: Store, view: View, *, hint: bool) -> bool:
     """Mentions decide. In a view with none, `hint` does."""
-    return bool(select(cas, types.CLAMP_ENTITY)) or (hint and not select_mentions(cas))
+    return bool(store.select(view, {types.CLAMP_ENTITY})) or (hint and not select_mentions(store, view))
 
 
-def _has_plain_tokens(cas: Cas) -> bool:
-    return any(token.type.name == types.TOKEN for token in select(cas, types.TOKEN))
-
-
-def _annotated_view(cas: Cas, layers: Layers) -> Cas:
-    """The view with the most mentions or, failing that, sentences; the first of equals."""
-    views = [cas.get_view(sofa.sofaID) for sofa in cas.sofas if sofa.sofaString and sofa.sofaID != view.NAME]
+def _annotated_view(store: Store) -> View:
+    """The view with the most mentions or, failing that, sentences; the first of equals, the initial one before all."""
+    views = [view for view in store.views.values() if view.text and view.name != readings_view.NAME]
     if len(views) < 2:
-        return views[0] if views else cas.get_view(_INITIAL_VIEW)
+        return views[0] if views else store.views.get(INITIAL_VIEW) or View(INITIAL_VIEW, NULL, None)
     return max(
         views,
-        key=lambda each: (
-            len(select_mentions(each)) + len(select(each, types.CLAMP_ENTITY)),
-            len(layers(each, types.SENTENCE).begins),
+        key=lambda view: (
+            len(select_mentions(store, view)) + len(store.select(view, {types.CLAMP_ENTITY})),
+            len(store.select(view, {types.SENTENCE})),
+            view.name == INITIAL_VIEW,
         ),
     )

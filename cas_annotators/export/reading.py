@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cas_annotators.dialects import load_note
 from cas_annotators.export.rows import Row, note_rows
 from cas_annotators.export.statuses import StatusSource
 from cas_annotators.files.access import Access, access_of
 from cas_annotators.files.walk import Found
 from cas_annotators.files.whole import OtherXmlError, read_xmi
 from cas_annotators.note import Note
-from cas_annotators.pipeline import load_note
 from cas_annotators.workers.failures import explain
 from cas_annotators.workers.pool import TIMEOUT, Lost, Pool, serve, usable_cores
 

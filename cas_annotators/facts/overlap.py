@@ -2,12 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from cas_annotators.ellipsis.fixed import FixedTerms
-from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span
+from cas_annotators.note import Chain, Kind, Member, Mention, Reading
 from cas_annotators.text.conjunctions import SEPARATOR
 from cas_annotators.text.words import WORD, normal_words
 
@@ -49,38 +47,20 @@ class Upstream:
         sources = [m for m in self.overlapping(reading.begin, reading.end) if self._is_replaced(m, reading)]
         return max(sources, key=lambda mention: mention.end - mention.begin, default=None)
 
+    def with_source(self, reading: Reading) -> Reading:
+        """The reading, with the span of the entity that it replaces."""
+        source = self.source_of(reading)
+        return replace(reading, source=(source.begin, source.end)) if source else reading
+
     def _is_replaced(self, mention: Mention, reading: Reading) -> bool:
         """It holds a conjunction that the reading leaves out, and no word but a determiner outside the expression."""
         begin, end = reading.expression
         conjunctions = [match.span() for match in SEPARATOR.finditer(self._text, mention.begin, mention.end)]
         return (
-            any(not _is_kept(conjunction, reading) for conjunction in conjunctions)
+            any(not reading.keeps(conjunction) for conjunction in conjunctions)
             and all(begin <= first and last <= end for first, last in conjunctions)
             and (mention.kind is Kind.ANATOMY) == ((reading.found_as or reading.kind) is Kind.ANATOMY)
             and not _words(f"{self._text[mention.begin : begin]} {self._text[end : mention.end]} ")
-        )
-
-
-class WholeTerms:
-    """Tells the readings that cut apart a term of the user's dictionary."""
-
-    def __init__(self, knowledge: Knowledge, is_term: Callable[[str], bool]) -> None:
-        self._listed = FixedTerms(knowledge)
-        self._known = FixedTerms(knowledge, is_term)
-
-    def cut_by(self, text: str, readings: Sequence[Reading]) -> list[Reading]:
-        """The readings of each expression that has a term's conjunction between its conjuncts."""
-        siblings: dict[Span, list[Reading]] = {}
-        for reading in readings:
-            siblings.setdefault(reading.expression, []).append(reading)
-        return [reading for span, group in siblings.items() if self._cuts(text, span, group) for reading in group]
-
-    def _cuts(self, text: str, expression: Span, readings: list[Reading]) -> bool:
-        conjunctions = (match.span() for match in SEPARATOR.finditer(text, *expression))
-        return any(
-            self._known.around(text, conjunction) and not self._listed.around(text, conjunction)
-            for conjunction in conjunctions
-            if not any(_is_kept(conjunction, reading) for reading in readings)
         )
 
 
@@ -110,10 +90,6 @@ def _places(member: Member) -> set[Hashable]:
     if isinstance(mention, Reading):
         return {(mention.begin, mention.end, mention.text)}
     return {(member.begin, member.end), (mention.begin, mention.end)}
-
-
-def _is_kept(conjunction: Span, reading: Reading) -> bool:
-    return any(begin <= conjunction[0] and conjunction[1] <= end for begin, end in reading.fragments)
 
 
 def _words(phrase: str) -> tuple[str, ...]:

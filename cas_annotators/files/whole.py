@@ -18,7 +18,7 @@ from typing import BinaryIO
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import PRIVATE, Access, grant, make_folder, make_replaceable
 from cas_annotators.files.walk import OWN_PREFIX
-from cas_annotators.xmi.source import MAX_BYTES, check_size
+from cas_annotators.limits import MAX_BYTES, check_size
 
 ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")]
 

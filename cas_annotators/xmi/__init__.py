@@ -1,1 +1,1 @@
-"""XMI bytes to a Cas, and the additions back into the bytes."""
+"""The feature structures of an XMI file or of a cassis Cas, behind one interface. No tool's types are known here."""

@@ -1,11 +1,18 @@
-"""How XMI spells the names of types."""
+"""How XMI spells the names of types, and UIMA's own types."""
 
 from functools import lru_cache
 
 XMI = "http://www.omg.org/XMI"
 ID = f"{{{XMI}}}id"
-SOFA = "{http:///uima/cas.ecore}Sofa"
-VIEW = "{http:///uima/cas.ecore}View"
+INITIAL_VIEW = "_InitialView"
+
+SOFA = "uima.cas.Sofa"
+VIEW = "uima.cas.View"
+ARRAY = "uima.cas.FSArray"
+LIST = "uima.cas.FSList"
+EMPTY_LIST = "uima.cas.EmptyFSList"
+LIST_NODE = "uima.cas.NonEmptyFSList"
+DOCUMENT = "uima.tcas.DocumentAnnotation"
 
 
 def namespace_of(package: str) -> str:
@@ -13,13 +20,7 @@ def namespace_of(package: str) -> str:
     return f"http:///{package.replace('.', '/')}.ecore"
 
 
-def package_of(namespace: str) -> str:
-    """The package of types in an XML namespace."""
-    return namespace.removeprefix("http:///").removesuffix(".ecore").replace("/", ".")
-
-
 @lru_cache(maxsize=256)
-def tag_of(type_name: str) -> str:
-    """The tag of a type's elements, as lxml writes it."""
-    package, _, name = type_name.rpartition(".")
-    return f"{{{namespace_of(package)}}}{name}"
+def package_of(namespace: str) -> str:
+    """The package of types in an XML namespace, or "" if the namespace is not of UIMA's form."""
+    return namespace.removeprefix("http:///")[:-6].replace("/", ".") if namespace.endswith(".ecore") else ""

@@ -14,6 +14,7 @@ class Offsets:
     def __init__(self, text: str) -> None:
         self._characters = [] if text.isascii() else [match.start() for match in _TWO_UNITS.finditer(text)]
         self._units = [position + count for count, position in enumerate(self._characters)]
+        self.differ = bool(self._units)
 
     def to_xmi(self, begin: int, end: int) -> Span:
         """The span as XMI states it."""
@@ -26,7 +27,3 @@ class Offsets:
         if not self._units:
             return begin, end
         return begin - bisect_left(self._units, begin), end - bisect_left(self._units, end - 1)
-
-    def begins_to_python(self, begins: list[int]) -> list[int]:
-        """Many begins at once."""
-        return [begin - bisect_left(self._units, begin) for begin in begins] if self._units else begins

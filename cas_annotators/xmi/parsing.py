@@ -6,6 +6,7 @@ from typing import Any
 from lxml import etree
 
 from cas_annotators.errors import InputError
+from cas_annotators.limits import MAX_FEATURES
 
 Element = etree._Element
 
@@ -18,7 +19,6 @@ _VERSION_1_1 = re.compile(r"""version\s*=\s*["']1\.1""")
 # libxml2 rejects the control characters of XML 1.1. It is given their references as text, and ampersands likewise.
 _HIDDEN = re.compile(r"&(?:amp|#0*([1-9]|[12][0-9]|3[018])|#x0*([1-9a-fA-F]|1[0-9a-fA-F]|26));")
 _REFERENCE = re.compile(r"&#([0-9]{1,2});")
-_MOST_FEATURES = 500  # lxml takes quadratic time to list attributes
 UNWRITABLE = "has an encoding that we cannot write; save it as UTF-8"
 
 
@@ -36,25 +36,30 @@ class _NoTree:
 
 
 class Xml:
-    """A well-formed XML document, as text in which every ASCII character stands for itself."""
+    """The encoding of a well-formed XML document. Its text is one in which every ASCII character stands for itself."""
 
     def __init__(self, data: bytes) -> None:
         self._codec = _UTF16.get(data[:2], "latin-1")
+        self.declaration = ""
+        self.allows_controls = False
+
+    def check(self, data: bytes) -> tuple[str, int, int]:
+        """The document's text, the begin of its root, and how many `xmlns` attributes it has."""
         try:
-            self.text = data.decode(self._codec)
+            text = data.decode(self._codec)
         except UnicodeDecodeError:
             raise InputError("is cut short or is not valid UTF-16") from None
-        self.root_begin = _skip_prolog(self.text)
-        self.declaration = match[0] if (match := _DECLARATION.match(self.text)) else ""
+        root_begin = _skip_prolog(text)
+        self.declaration = match[0] if (match := _DECLARATION.match(text)) else ""
         self.allows_controls = bool(_VERSION_1_1.search(self.declaration))
-        self.xmlns_count: int = _parse(self._parseable(self.text) if self.allows_controls else data, _NoTree())
+        return text, root_begin, _parse(self._parseable(text) if self.allows_controls else data, _NoTree())
 
     def encode(self, text: str) -> bytes:
-        """The bytes of `text`, which is made of pieces of `self.text` and of ASCII."""
+        """The bytes of `text`, which is made of pieces of the document's text and of ASCII."""
         return text.encode(self._codec)
 
     def parse(self, text: str) -> Element:
-        """The root of a document that is made of pieces of `self.text`."""
+        """The root of a document that is made of pieces of the document's text."""
         root: Element = _parse(self._parseable(text), None)
         if _NOT_A_SUPERSET.search(root.getroottree().docinfo.encoding or ""):
             raise InputError(UNWRITABLE)
@@ -62,8 +67,8 @@ class Xml:
 
     def features(self, element: Element) -> dict[str, str]:
         """The features of a structure, whether written as attributes or as child elements."""
-        if len(element.attrib) > _MOST_FEATURES:
-            raise InputError(f"has a structure with more than the limit of {_MOST_FEATURES} features")
+        if len(element.attrib) > MAX_FEATURES:
+            raise InputError(f"has a structure with more than the limit of {MAX_FEATURES} features")
         features: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
         if len(element):
             children: dict[str, list[str]] = {}

@@ -1,52 +1,45 @@
-"""Find the elements of an XMI file in its text, and parse those that are asked for.
+"""Cut an XMI file into its elements, parse those that are asked for, and put it together again.
 
 A tree of the whole file would cost as much as all the rest of reading and writing it, and ten times the memory. lxml
-checks the file without one; in well-formed XML, every "<" outside a comment or the like then starts a tag.
+checks the file without one; in well-formed XML, every "<" outside a comment or the like then starts a tag. What is
+spelled as UIMA's writers spell it is read off the text, and all else is left to lxml.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import compress, count
-from operator import itemgetter, not_
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, count, pairwise
+from operator import not_
 
 from cas_annotators.errors import InputError
-from cas_annotators.xmi.names import ID, XMI
+from cas_annotators.limits import MAX_FEATURES, check_xml
+from cas_annotators.xmi.names import ID, XMI, package_of
 from cas_annotators.xmi.parsing import UNWRITABLE, Element, Xml
-
-MAX_BYTES = 25_000_000
-MAX_TAGS = 400_000
+from cas_annotators.xmi.store import Features, Key
 
 _BATCH = 500
-# Gives the name of a start tag, "" for an end tag and None for other markup, and the id where UIMA's writers put it.
-_MARKUP = re.compile(
-    r"""<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|([^ \t\r\n/>]*+)(?: xmi:id="([0-9]++)")?)""", re.DOTALL
-)
-_START_TAG = re.compile(r"""<([^ \t\r\n/>]++)(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
-_USUAL_SPAN = re.compile(r' sofa="[0-9]++" begin="([0-9]++)" end="([0-9]++)"')
+# The name of a start tag or "" for an end tag, and the id where UIMA's writers put it.
+_NAME_AND_ID = r"""([^ \t\r\n/>]*+)(?: xmi:id="([1-9][0-9]{0,9}+|0)")?+"""
+_TAG = re.compile(rf"<(?={_NAME_AND_ID})")
+_MARKUP = re.compile(rf"<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|{_NAME_AND_ID})", re.DOTALL)
+_START_TAG = re.compile(r"""([^ \t\r\n/>]++)(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+# An attribute that needs no decoding. Anything else gives an empty name.
+_ATTRIBUTE = re.compile(r""" ([a-zA-Z0-9:]++)="([ !#-%'-~]*+)"(?:/>\s*+)?+|.+""", re.DOTALL)
+_SPAN = re.compile(r'<[^ ]++ xmi:id="[0-9]++" sofa="[0-9]++" begin="([0-9]++)" end="([0-9]++)"')
 
 
 class NotXmiError(InputError):
     """Well-formed XML that is neither XMI nor XCAS, such as a descriptor."""
 
 
-class Extent(NamedTuple):
-    """Where an element lies in `Source.text`."""
-
-    begin: int
-    content: int  # just after the start tag
-    end: int
-
-
 class Source(Xml):
-    """An XMI file. The children of its root are known by their place in `tags` and `ids`."""
+    """An XMI file. The children of its root are known by their place in `types` and `ids`."""
 
     def __init__(self, data: bytes) -> None:
-        check_limits(data)
+        check_xml(data)
         super().__init__(data)
-        start = self._start_tag(self.root_begin)
-        self._head = self.declaration + start[0]
+        text, root_begin, xmlns_count = self.check(data)
+        start = _start_tag(text, root_begin + 1)
+        self._head = f"{self.declaration}<{start[0]}"
         self._tail = "" if self._head.endswith("/>") else f"</{start[1]}>"
         root = self.parse(self._head + self._tail)
         if root.tag == "CAS":
@@ -54,99 +47,119 @@ class Source(Xml):
         if root.tag != f"{{{XMI}}}XMI":
             raise NotXmiError("is XML, but not XMI")
         self.namespaces: dict[str | None, str] = root.nsmap
-        self._ends: dict[int, int] = {}  # of the children that have an end tag, by their begin
-        self._starts, close = self._find_children(start.end())
-        self._bounds = [*map(re.Match.start, self._starts), close]
-        self.root = Extent(self.root_begin, start.end(), close)  # it ends where its end tag begins
-        self.tags, self.ids = self._identify()
+        self.opening = text[: start.end() - 1]  # up to the end of the root's attributes
+        text = text[start.end() - 1 :]
+        self._lengths: dict[int, int] = {}  # of the children that have an end tag
+        if not self._cut_flat(text):
+            self._cut_nested(text)
+        self.types = self._identify(xmlns_count)
 
-    def read(self, places: Sequence[int]) -> Iterator[dict[str, str]]:
+    def read(self, places: Sequence[int]) -> list[Features]:
         """The features of these children."""
-        return map(self.features, self._elements(places))
+        pieces, names, find = self._pieces, self._names, _ATTRIBUTE.findall
+        found = [dict(find(pieces[place], len(names[place]))) for place in places]
+        if unusual := [
+            number for number, features in enumerate(found) if "" in features or len(features) > MAX_FEATURES
+        ]:
+            for number, element in zip(unusual, self._elements([places[each] for each in unusual]), strict=True):
+                found[number] = self.features(element)
+        return found
 
     def spans(self, places: Sequence[int]) -> list[tuple[str, str]]:
-        """The `begin` and `end` of these children. Only those that do not state them as UIMA does are parsed."""
-        text, starts = self.text, self._starts
-        usual = [_USUAL_SPAN.match(text, starts[place].end()) for place in places]
-        others = self.read([place for place, match in zip(places, usual, strict=True) if not match])
-        unusual = ((features.get("begin", "0"), features.get("end", "0")) for features in others)
-        return [match.groups() if match else next(unusual) for match in usual]  # type: ignore[misc]
+        """The `begin` and `end` of these children."""
+        found = [] if self._is_nested else _SPAN.findall("<".join(["", *map(self._pieces.__getitem__, places)]))
+        if len(found) == len(places):
+            return found
+        batches = (self.read(places[first : first + _BATCH]) for first in range(0, len(places), _BATCH))
+        return [(features.get("begin", "0"), features.get("end", "0")) for batch in batches for features in batch]
 
-    def mentioning(self, word: str) -> Iterator[int]:
-        """The places of the children in whose text `word` stands."""
-        position = self.text.find(word, self._bounds[0], self.root.end)
-        while position >= 0:
-            following = bisect_right(self._bounds, position)
-            yield following - 1
-            position = self.text.find(word, self._bounds[following], self.root.end)
+    def mentioning(self, word: str, places: Sequence[int]) -> list[int]:
+        """Those of these children in whose text `word` stands."""
+        pieces = self._pieces
+        return [place for place in places if word in pieces[place]]
 
-    def extent(self, place: int) -> Extent:
-        """Where a child lies."""
-        begin = self._bounds[place]
-        content = self._start_tag(begin).end()
-        return Extent(begin, content, self._ends.get(begin, content))
+    def parts(self, place: int) -> tuple[str, str, str]:
+        """A child's start tag, the rest of the child, and what follows it up to the next."""
+        piece = self._pieces[place]
+        content = _start_tag(piece, 0).end()
+        end = self._lengths.get(place, content)
+        return f"<{piece[:content]}", piece[content:end], piece[end:]
 
-    def _find_children(self, position: int) -> tuple[list[re.Match[str]], int]:
-        """The start tag of each child, and the begin of the root's end tag. In most files, no child has content."""
-        tags = list(_MARKUP.finditer(self.text, position))
-        while tags and tags[-1][1] is None:
-            tags.pop()
-        close = tags.pop().start() if tags else position
-        if all(map(itemgetter(1), tags)):
-            return tags, close
-        children, open_ends = [], []
+    def space_before(self, place: int) -> str:
+        """The white space before a child or, past the last, before the root's end tag."""
+        before = self._pieces[place - 1] if place else self._lead
+        return before[len(before.rstrip(" \t\r\n")) :]
+
+    def edited(self, opening: str, edits: Mapping[int, str], ending: str) -> bytes:
+        """The file with this `opening`, `edits` for all the `parts` of some children, and `ending` after the last."""
+        texts, first = [opening, self._lead], 0
+        for place in sorted(edits):
+            texts += "<".join(["", *self._pieces[first:place]]), edits[place]
+            first = place + 1
+        texts += "<".join(["", *self._pieces[first:]]), ending, self._closing
+        encoded = [self.encode(texts.pop()) for _ in range(len(texts))]  # no third copy of a large file is held
+        return b"".join(reversed(encoded))
+
+    def _cut_flat(self, text: str) -> bool:
+        """Cut at every "<" and tell whether that was right, as it is in most files. A piece lacks its "<"."""
+        self._lead, *parts = _TAG.split(text)
+        self._names: list[str] = parts[0:-3:3]
+        self.ids: list[Key | None] = parts[1:-3:3]
+        self._pieces: list[str] = parts[2:-3:3]
+        self._closing = f"<{parts[-1]}" if parts else ""
+        self._distinct_names = set(self._names)
+        self._is_nested = any(name[:1] in "!?" for name in self._distinct_names) or not self._tail
+        return not self._is_nested
+
+    def _cut_nested(self, text: str) -> None:
+        """Cut at the start of each child, in a file that has end tags, comments or the like."""
+        self._names = self._pieces = self.ids = []  # type: ignore[assignment]
+        tags = [tag for tag in _MARKUP.finditer(text) if tag[1] is not None]
+        close = tags.pop().start() if tags else len(text)
+        children, open_ends, ends = [], [], {}
         for tag in reversed(tags):
-            if tag[1] is None:
-                continue
             if not tag[1]:
-                open_ends.append(self.text.index(">", tag.end()) + 1)
+                open_ends.append(text.index(">", tag.end()) + 1)
             elif not open_ends:
                 children.append(tag)
-            elif not self._start_tag(tag.start())[0].endswith("/>"):
+            elif not _start_tag(text, tag.start() + 1)[0].endswith("/>"):
                 end = open_ends.pop()
                 if not open_ends:
                     children.append(tag)
-                    self._ends[tag.start()] = end
-        return children[::-1], close
+                    ends[tag.start()] = end
+        children.reverse()
+        bounds = [*map(re.Match.start, children), close]
+        self._lead, self._closing = text[: bounds[0]], text[close:]
+        self._names, self.ids = [tag[1] for tag in children], [tag[2] for tag in children]
+        self._pieces = [text[begin + 1 : end] for begin, end in pairwise(bounds)]
+        self._lengths = {place: ends[begin] - begin - 1 for place, begin in enumerate(bounds) if begin in ends}
+        self._distinct_names = set(self._names)
 
-    def _identify(self) -> tuple[list[str], list[str | None]]:
-        """Each child's tag and id. One that is not spelled as usual, with the root's prefixes, is parsed for them."""
-        names: list[str] = list(map(itemgetter(1), self._starts))
-        ids: list[str | None] = list(map(itemgetter(2), self._starts))
+    def _identify(self, xmlns_count: int) -> list[str]:
+        """Each child's type. One not spelled as usual, with the root's prefixes, is parsed for it and for its id."""
         if (
             self.namespaces.get("xmi") != XMI
             or not all(prefix and prefix.isascii() for prefix in self.namespaces)
-            or self.xmlns_count != len(self.namespaces)
+            or xmlns_count != len(self.namespaces)
         ):
-            ids = [None] * len(ids)
-        split = {name: name.rpartition(":") for name in set(names)}
-        tag_of = {name: f"{{{self.namespaces.get(prefix, '')}}}{local}" for name, (prefix, _, local) in split.items()}
-        tags = list(map(tag_of.__getitem__, names))
-        unusual = list(compress(count(), map(not_, ids)))
+            self.ids = [None] * len(self.ids)
+        split = ((name, *name.rpartition(":")) for name in self._distinct_names)
+        type_of = {name: f"{package_of(self.namespaces.get(prefix, ''))}.{local}" for name, prefix, _, local in split}
+        types = list(map(type_of.__getitem__, self._names))
+        unusual = list(compress(count(), map(not_, self.ids)))
         for place, element in zip(unusual, self._elements(unusual), strict=True):
-            tags[place], ids[place] = element.tag, element.get(ID)
-        return tags, ids
+            namespace, _, local = element.tag.rpartition("}")
+            types[place] = f"{package_of(namespace[1:])}.{local}"
+            self.ids[place] = str(int(key)) if (key := element.get(ID)) else None
+        return types
 
     def _elements(self, places: Sequence[int]) -> Iterator[Element]:
-        text, bounds = self.text, self._bounds
         for first in range(0, len(places), _BATCH):
-            pieces = [text[bounds[place] : bounds[place + 1]] for place in places[first : first + _BATCH]]
-            yield from self.parse("".join([self._head, *pieces, self._tail])).iterchildren("*")
-
-    def _start_tag(self, begin: int) -> re.Match[str]:
-        if tag := _START_TAG.match(self.text, begin):
-            return tag
-        raise InputError(UNWRITABLE)
+            pieces = [self._pieces[place] for place in places[first : first + _BATCH]]
+            yield from self.parse("<".join([self._head, *pieces]) + self._tail).iterchildren("*")
 
 
-def check_limits(data: bytes) -> None:
-    """Refuse a file that is too large to read."""
-    check_size(len(data))
-    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
-        raise InputError(f"has more than the limit of {MAX_TAGS:,} XML tags")
-
-
-def check_size(size: int) -> None:
-    """Refuse a file of `size` bytes if it is past the limit."""
-    if size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES // 1_000_000} MB")
+def _start_tag(text: str, position: int) -> re.Match[str]:
+    if tag := _START_TAG.match(text, position):
+        return tag
+    raise InputError(UNWRITABLE)

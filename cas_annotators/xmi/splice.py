@@ -1,163 +1,145 @@
-"""Put the changes to a document's Cas into its original bytes. Every other byte stays as it was."""
+"""Put the changes to a file's structures into its original bytes. Every other byte stays as it was."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-
-from cassis.cas import Sofa
-from cassis.typesystem import FeatureStructure
+from collections.abc import Iterable, Iterator, Set
+from typing import NamedTuple
 
 from cas_annotators.errors import InputError
-from cas_annotators.xmi.document import Document
-from cas_annotators.xmi.names import ID, package_of
-from cas_annotators.xmi.source import check_limits
-from cas_annotators.xmi.structures import reachable
+from cas_annotators.limits import check_xml
+from cas_annotators.xmi.file_store import FileStore
+from cas_annotators.xmi.names import SOFA, VIEW, package_of
+from cas_annotators.xmi.store import NULL, Features, Key
 from cas_annotators.xmi.writer import Writer
 
-Edit = tuple[int, int, str]  # the begin and end of what is replaced, and the new text
-
 _LONGEST_INDENT = 16
-_SOFA = "uima.cas.Sofa"
-_VIEW = "uima.cas.View"
-_PLAIN_NAME = re.compile(r"\w+", re.ASCII)
+_BATCH = 1000
 _ATTRIBUTE = re.compile(r"""\s([^\s=]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
+_LAST_DECLARATION = re.compile(r' xmlns:\w+="([^"]*)"\Z')
+_VERSION = re.compile(r":version\s*=")
+_NEVER_REFERENCES = frozenset({"begin", "end", "sofaNum", "sofaString"})
 
 
-def splice(document: Document, packages: Iterable[str], changed: Collection[FeatureStructure] = ()) -> bytes:
-    """The file with what was added to its Cas, without what was removed, and with `changed` structures rewritten.
+class Schema(NamedTuple):
+    """What stands in for a descriptor when structures are removed."""
 
-    `packages` are those whose namespaces are declared if anything is written.
+    owning: Set[str]  # the features whose values go with a structure, unless they are annotations
+    packages: tuple[str, ...]  # in whose types
+    primitives: Set[str]  # these features are no references
+
+
+def splice(store: FileStore, packages: Iterable[str], schema: Schema) -> bytes:
+    """The file with what was added to it, without what was removed, and with what was changed rewritten.
+
+    `packages` are those whose namespaces are declared if anything is added.
     """
-    source = document.source
-    added, removed = _index_changes(document)
-    sofas = [sofa for sofa in document.cas.sofas if sofa.sofaString != document.texts.get(sofa.xmiID)]
-    if not (added or removed or changed or sofas):
-        return source.encode(source.text)
+    if not (store.new or store.changed or store.removed):
+        return store.data
+    source = store.source
+    writer = Writer(source, packages if store.new else ())
+    garbage = _garbage(store, schema)
+    edits: dict[int, str] = {}
+    for key in sorted(store.changed - garbage):
+        features = {name: value for name, value in store[key].items() if name.isascii() and name.isidentifier()}
+        edits[store.places[key]] = (
+            writer.element(store.type_of(key), features, key) + source.parts(store.places[key])[2]
+        )
 
-    writer = Writer(source, packages)
-    known = document.places
-    fresh = reachable([*changed, *(fs for structures in added.values() for fs in structures)], skip=document.loaded)
-    # What refers to a structure that changed its type still holds the old object, under the same id.
-    current = {fs.xmiID: fs for fs in (*fresh, *changed)}
-    new = {key: writer.structure(fs) for key, fs in current.items() if key is not None and key not in known}
-    new |= {sofa.xmiID: _sofa(document, writer, sofa) for sofa in sofas if sofa.xmiID not in known}
-    replaced = {known[sofa.xmiID]: _sofa(document, writer, sofa) for sofa in sofas if sofa.xmiID in known}
-    replaced |= {known[fs.xmiID]: _rewrite(document, writer, fs) for fs in changed if fs.xmiID in known}
-    replaced |= {known[key]: "" for key in _garbage(document, removed, fresh)}
-
-    root = source.root
     # Java UIMA wants a view's members to stand before it.
-    anchor = source.extent(min(document.view_places)).begin if document.view_places else root.end
-    indent = source.text[_skip_space_before(source.text, anchor) : anchor][-_LONGEST_INDENT:]
-    edits: list[Edit] = [(anchor, anchor, "".join(new[key] + indent for key in sorted(new)))]
-    for place, text in replaced.items():
-        begin, _, end = source.extent(place)
-        edits.append((begin if text else _skip_space_before(source.text, begin), end, text))
-    edits += _view_edits(document, writer, added, removed, indent)
-    edits.append((root.content - 1, root.content - 1, writer.declarations))
-    data = source.encode(_apply(source.text, edits))
+    anchor = min(store.view_places, default=len(source.ids))
+    indent = source.space_before(anchor)[-_LONGEST_INDENT:]
+    new = indent.join([*(writer.element(type_name, store[key], key) for key, type_name in store.new.items()), ""])
+    pending = dict(store.added)
+    for place, sofa in reversed(store.view_places.items()):
+        # A view may have any number of `View` elements. New members go in its last, the only one that cassis reads.
+        if sofa not in garbage and (sofa in pending or sofa in store.removed):
+            edits[place] = _edit_view(store, writer, place, pending.pop(sofa, []), store.removed.get(sofa, set()))
+    lost_views = [place for place, sofa in store.view_places.items() if sofa in garbage]
+    for place in (*map(store.places.__getitem__, garbage), *lost_views):
+        edits[place] = source.parts(place)[2].lstrip(" \t\r\n")
+    ending = "".join(_view(writer, sofa, members) + indent for sofa, members in pending.items())
+    if store.view_places:
+        edits[anchor] = new + (edits[anchor] if anchor in edits else "".join(source.parts(anchor)))
+    else:
+        ending = new + ending
+    opening = source.opening if store.new or not garbage else _without_unused(store, garbage, schema)
+    data = source.edited(opening + writer.declarations, edits, ending)
     try:
-        check_limits(data)  # what we write, we must be able to read
+        check_xml(data)  # what we write, we must be able to read
     except InputError as error:
         raise InputError(f"once enriched, {error}") from None
     return data
 
 
-def _index_changes(document: Document) -> tuple[dict[int, list[FeatureStructure]], dict[int, set[int]]]:
-    """By the id of each view's sofa: the structures that joined the view, and the ids of those that left it."""
-    added, removed = {}, {}
-    for view in document.cas.views:
-        sofa = view.sofa.xmiID
-        now = {fs.xmiID: fs for fs in view.get_all_fs()}
-        if keys := now.keys() - document.members[sofa]:
-            added[sofa] = [now[key] for key in sorted(keys)]
-        if keys := document.indexed[sofa] - now.keys():
-            removed[sofa] = keys
-    return added, removed
+def _without_unused(store: FileStore, garbage: set[Key], schema: Schema) -> str:
+    """The opening of the file, less the declarations that we added for the garbage alone.
+
+    UIMA and cassis put theirs before the root's other attributes, and we put ours after.
+    """
+    source, opening = store.source, store.source.opening
+    used = {
+        name.rpartition(".")[0]
+        for name in {t for t, key in zip(source.types, source.ids, strict=True) if key not in garbage}
+    }
+    while match := _LAST_DECLARATION.search(opening, max(len(opening) - 200, 0)):
+        package = package_of(match[1])
+        if package in used or not package.startswith(schema.packages) or not _VERSION.search(opening):
+            break
+        opening = opening[: match.start()]
+    return opening
 
 
-def _sofa(document: Document, writer: Writer, sofa: Sofa) -> str:
-    features = {"sofaNum": str(sofa.sofaNum), "sofaID": sofa.sofaID, "mimeType": sofa.mimeType}
-    if sofa.xmiID in document.places:
-        features = document.features(sofa.xmiID)
-        del features[ID]
-    return writer.element(_SOFA, (features | {"sofaString": sofa.sofaString}).items(), sofa.xmiID)
+def _edit_view(store: FileStore, writer: Writer, place: int, joining: list[Key], leaving: set[Key]) -> str:
+    start, content, after = store.source.parts(place)
+    members = next((match for match in _ATTRIBUTE.finditer(start) if match[1] == "members"), None)
+    if members and not content.strip().startswith("<members"):
+        begin, end = members.span(members.lastindex or 0)
+        kept = start[begin:end]
+        if leaving and "&" not in kept:
+            kept = re.sub(r"\s*+(\S++)", lambda word: "" if str(int(word[1])) in leaving else word[0], kept).lstrip()
+        if not (leaving and "&" in kept):
+            return f"{start[:begin]}{' '.join(filter(None, [kept, *joining]))}{start[end:]}{content}{after}"
+    old = store.source.read([place])[0].get("members", "").split()
+    return _view(writer, store.view_places[place], [k for k in old if str(int(k)) not in leaving] + joining) + after
 
 
-def _rewrite(document: Document, writer: Writer, fs: FeatureStructure) -> str:
-    """Features that another tool set on `fs` stay, and so then does the type that has them."""
-    stated = document.features(fs.xmiID).items()
-    foreign = [(name, value) for name, value in stated if _PLAIN_NAME.fullmatch(name) and not fs.type.get_feature(name)]
-    namespace, _, name = document.tag(fs.xmiID)[1:].partition("}")
-    return writer.structure(fs, foreign, f"{package_of(namespace)}.{name}" if foreign else "")
+def _view(writer: Writer, sofa: Key, members: list[Key]) -> str:
+    return writer.element(VIEW, {"sofa": sofa, "members": " ".join(members)})
 
 
-def _garbage(document: Document, removed: dict[int, set[int]], fresh: list[FeatureStructure]) -> set[int]:
+def _garbage(store: FileStore, schema: Schema) -> set[Key]:
     """The removed structures and their parts, less any that something else may refer to.
 
     With no descriptor, any number in a feature may be a reference. What is spared stays in the file, in no index.
     """
-    if not removed:
-        return set()
-    seeds = [document.loaded[key] for keys in removed.values() for key in keys]
-    parts = [fs for fs in reachable(seeds) if not hasattr(fs, "sofa")]
-    garbage = {fs.xmiID for fs in (*seeds, *parts)} & document.places.keys()
-    for sofa, members in document.members.items():
-        garbage -= members - removed.get(sofa, set())
-    garbage -= {fs.xmiID for fs in reachable(fresh)}
-    kept = [key for key in document.places if key not in garbage]
+    queue = [key for keys in store.removed.values() for key in keys if key in store.places]
+    garbage = set(queue)
+    for key in queue:
+        owned = (part for name in schema.owning for part in store[key].get(name, "").split() if part in store.places)
+        for part in owned:
+            if part not in garbage and store.type_of(part) != SOFA and "sofa" not in store[part]:
+                garbage.add(part)
+                queue.append(part)
+    for sofa, members in store.members.items():
+        garbage -= members - store.removed.get(sofa, set())
+    kept = [key for key in (*store.places, *store.new) if key not in garbage] if garbage else []
     while kept:
-        kept = sorted(garbage.intersection(_possible_references(document, kept)))
+        kept = sorted(garbage.intersection(_possible_references(store, kept, schema)))
         garbage.difference_update(kept)
     return garbage
 
 
-def _possible_references(document: Document, keys: list[int]) -> Iterator[int]:
-    for key, features in zip(keys, document.source.read([document.places[key] for key in keys]), strict=True):
-        known = document.primitives(key)
-        for name, value in features.items():
-            if name not in known and name not in (ID, "begin", "end", "sofaString"):
-                yield from (int(word) for word in value.split() if word.isdecimal() and len(word) < 20)
+def _possible_references(store: FileStore, keys: list[Key], schema: Schema) -> Iterator[Key]:
+    known = _NEVER_REFERENCES | set(schema.primitives)
+    for key, features in _features(store, keys):
+        skipped = known if store.type_of(key).startswith(schema.packages) else _NEVER_REFERENCES
+        for name in features.keys() - skipped:
+            yield from (word.lstrip("0") or NULL for word in features[name].split())
 
 
-def _view_edits(
-    document: Document,
-    writer: Writer,
-    added: dict[int, list[FeatureStructure]],
-    removed: dict[int, set[int]],
-    indent: str,
-) -> Iterator[Edit]:
-    """A view may have any number of `View` elements. New members go in its last, the only one that cassis reads."""
-    pending = {sofa: [str(fs.xmiID) for fs in structures] for sofa, structures in added.items()}
-    for place, sofa in reversed(document.view_places.items()):
-        joining, leaving = pending.pop(sofa, []), removed.get(sofa, set())
-        if not (joining or leaving):
-            continue
-        begin, content, end = document.source.extent(place)
-        attributes = _ATTRIBUTE.finditer(document.source.text, begin, content)
-        members = next((match for match in attributes if match[1] == "members"), None)
-        if members and not leaving:
-            position = members.end() - 1
-            yield position, position, " " * bool(members[2] or members[3]) + " ".join(joining)
-        else:
-            old = next(document.source.read([place])).get("members", "").split()
-            yield begin, end, _view(writer, sofa, [key for key in old if int(key) not in leaving] + joining)
-    end = document.source.root.end
-    yield end, end, "".join(_view(writer, sofa, members) + indent for sofa, members in pending.items())
-
-
-def _view(writer: Writer, sofa: int, members: list[str]) -> str:
-    return writer.element(_VIEW, [("sofa", str(sofa)), ("members", " ".join(members))])
-
-
-def _skip_space_before(text: str, position: int) -> int:
-    while text[position - 1] in " \t\r\n":
-        position -= 1
-    return position
-
-
-def _apply(text: str, edits: list[Edit]) -> str:
-    pieces, position = [], 0
-    for begin, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [text[position:begin], replacement]
-        position = end
-    return "".join([*pieces, text[position:]])
+def _features(store: FileStore, keys: list[Key]) -> Iterator[tuple[Key, Features]]:
+    """Those that were not read yet are not kept, as they may be all of a large file."""
+    yield from ((key, store[key]) for key in keys if key in store)
+    unread = [key for key in keys if key not in store]
+    for first in range(0, len(unread), _BATCH):
+        batch = unread[first : first + _BATCH]
+        yield from zip(batch, store.source.read([store.places[key] for key in batch]), strict=True)

@@ -9,7 +9,7 @@ import pytest
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import Access, access_of, make_folder
 from cas_annotators.files.whole import OtherXmlError, draft_of, pack, read_xmi, unpack, write_whole
-from cas_annotators.xmi.source import MAX_BYTES
+from cas_annotators.limits import MAX_BYTES
 
 XMI = b'<?xml version="1.0"?><xmi:XMI xmlns:xmi="http://www.omg.org/XMI"/>'
 

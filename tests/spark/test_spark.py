@@ -11,7 +11,7 @@ import pytest
 
 from cas_annotators import Settings, enrich_all, load_note, note_rows
 from cas_annotators.files.whole import read_xmi
-from cas_annotators.xmi.source import MAX_BYTES
+from cas_annotators.limits import MAX_BYTES
 
 pyspark = pytest.importorskip("pyspark")
 

@@ -1,8 +1,9 @@
 import pytest
 from xmi_support import at, xmi
 
+from cas_annotators.dialects import load_note
 from cas_annotators.note import Kind
-from cas_annotators.pipeline import Pipeline, load_note
+from cas_annotators.pipeline import Pipeline
 from cas_annotators.settings import Settings
 
 PROBLEMS = (Kind.DISORDER, Kind.FINDING)

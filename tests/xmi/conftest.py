@@ -18,7 +18,7 @@ def stand_ins():
     """Plain resolvers in place of the real ones, so that what is written does not depend on a model."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("cas_annotators.ellipsis.resolver.EllipsisResolver", Ellipses)
-        patch.setattr("cas_annotators.annotators.CoreferenceResolver", Chains)
+        patch.setattr("cas_annotators.coreference.resolver.CoreferenceResolver", Chains)
         shared_pipeline.cache_clear()
         yield
     shared_pipeline.cache_clear()

@@ -52,7 +52,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         patch("cas_annotators.ellipsis.resolver.EllipsisResolver", Ellipses),
-        patch("cas_annotators.annotators.CoreferenceResolver", Chains),
+        patch("cas_annotators.coreference.resolver.CoreferenceResolver", Chains),
     ):
         (dictionary := Path(folder) / "terms.bsv").write_text(TERMS)
         plain, mapping = Pipeline(Settings(view=True)), Pipeline(Settings(dictionary=dictionary))

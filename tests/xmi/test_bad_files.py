@@ -4,9 +4,9 @@ import os
 import pytest
 from xmi_support import marked, xmi
 
-from cas_annotators import InputError, Pipeline, enrich_file
-from cas_annotators.dialects.recognise import MAX_CHARACTERS
-from cas_annotators.xmi.source import MAX_BYTES, MAX_TAGS, NotXmiError
+from cas_annotators import InputError, Pipeline, Settings, enrich_file
+from cas_annotators.limits import MAX_BYTES, MAX_CHARACTERS, MAX_TAGS
+from cas_annotators.xmi.source import NotXmiError
 
 pytestmark = pytest.mark.usefixtures("stand_ins")
 
@@ -56,10 +56,9 @@ def test_a_descriptor_is_told_from_a_bad_file():
 @pytest.mark.parametrize(
     ("make", "limit"),
     [
-        (lambda: b" " * (MAX_BYTES + 1), "25 MB"),
-        (lambda: xmi("", loose="<cas:NULL/>" * MAX_TAGS), "400,000 XML tags"),
-        (lambda: xmi("a" * (MAX_CHARACTERS + 1)), "500,000 characters"),
-        (lambda: GOOD.ljust(MAX_BYTES), "once enriched, is larger"),
+        (lambda: bytes(MAX_BYTES + 1), "256 MB"),
+        (lambda: xmi("", loose="<a/>" * MAX_TAGS), "5,000,000 XML tags"),
+        (lambda: xmi("a" * (MAX_CHARACTERS + 1)), "2,000,000 characters"),
         (lambda: xmi("", "textsem:LabMention" + "".join(f' a{n}=""' for n in range(501))), "500 features"),
         (
             lambda: xmi("", loose="".join(f'<cas:Sofa xmi:id="{n + 2}" sofaID="{n}"/>' for n in range(1000))),
@@ -72,12 +71,19 @@ def test_a_file_past_a_limit_is_refused(make, limit):
         Pipeline().enrich(make())
 
 
+def test_we_write_no_file_that_we_could_not_read(monkeypatch):
+    monkeypatch.setattr("cas_annotators.limits.MAX_BYTES", len(GOOD))
+    with pytest.raises(InputError, match="once enriched, is larger"):
+        Pipeline().enrich(GOOD)
+
+
 @pytest.mark.parametrize(("old", "new"), [(b"[[11, 17]", b"[[11, Secret]"), (b"[11, 36]", b"7")])
 def test_damaged_provenance_is_reported(old, new):
     data = Pipeline().enrich(GOOD).data
     assert old in data
     with pytest.raises(InputError, match="damaged"):
         Pipeline().enrich(data.replace(old, new))
+    assert Pipeline(Settings(redo=True)).enrich(data.replace(old, new)).data == data
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])

@@ -59,7 +59,7 @@ def test_a_clamp_reading_has_its_sources_tag_and_a_relation_to_it():
 @pytest.mark.parametrize("parsed", [False, True])
 def test_a_ctakes_chain(parsed):
     data = enrich(marked(TEXT, "breast cancer", parsed=parsed))
-    people, cancers = ours(data, "CoreferenceRelation")
+    cancers, people = ours(data, "CoreferenceRelation")
     assert people["category"] == "Identity"
     [first], [second] = (follow(data, cancers, side) for side in ("arg1", "arg2"))
     assert (first["role"], second["role"]) == ("Antecedent", "Anaphor")
@@ -98,7 +98,7 @@ def test_a_clamp_chain_links_each_mention_to_the_one_before():
 def test_a_reading_is_read_back_as_it_was_found(clamp, kind, monkeypatch):
     status = Status(True, True, True, True, True, "family_member")
     concepts = (
-        Concept("C0000001", "7", "MSH", 'A "<b>" & \xe9', ("T047", "T191"), True),
+        Concept("C0000001", "7", "MSH", 'A "<b>" & \xe9', ("T047", "T191"), True, (("RXNORM", "8"), ("MSH", "9"))),
         Concept(code="X:1", broader=True),
     )
     found = replace(Ellipses().find(load_note(xmi(TEXT)))[0], kind=kind, status=status, concepts=concepts)
@@ -113,8 +113,8 @@ def test_a_chain_is_read_back_as_it_was_found(clamp, monkeypatch):
     lesion = Mention(begin=27, end=33, kind=Kind.FINDING, status=Status(uncertain=True))
     members = (
         Member(0, 8, load_note(data).mentions[0]),
-        Member(16, 33, lesion, "hypernym"),
-        Member(44, 46, Mention(begin=44, end=46, kind=Kind.PRONOUN), "pronoun"),
+        Member(16, 33, lesion, "hypernym", 0.8125),
+        Member(44, 46, Mention(begin=44, end=46, kind=Kind.PRONOUN), "pronoun", 1.0),
     )
     monkeypatch.setattr(Chains, "resolve", lambda self, note: (Chain(members),))
     note = load_note(enrich(data))

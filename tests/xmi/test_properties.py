@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from xmi_support import ID, PACKAGES, assert_lossless, contents, parse, units
 
 from cas_annotators import Pipeline, Settings, load_note
+from cas_annotators.dialects.recognise import without_ours
 from cas_annotators.xmi.offsets import Offsets
 
 pytestmark = pytest.mark.usefixtures("stand_ins")
@@ -108,6 +109,8 @@ def test_nothing_original_changes_and_every_added_offset_is_right(document, view
     assert_lossless(data, result.data)
     assert is_subsequence(data, result.data)
     assert pipeline.enrich(result.data) == result
+    assert Pipeline(Settings(view=view, redo=True)).enrich(result.data).readings == result.readings
+    assert contents(without_ours(result.data)) == contents(data)
     assert all(0 < int(element.get(ID, 1)) < 2**31 for element in parse(result.data).iterchildren("*"))
 
     def under(begin, end):

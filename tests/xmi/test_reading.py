@@ -12,11 +12,11 @@ TEXT = "She has breast and ovarian cancer, and she knows."
 CANCER = at(TEXT, "cancer")
 CONCEPTS = (
     '<refsem:UmlsConcept xmi:id="50" cui="C0006826" tui="T191" code="1" codingScheme="MSH" preferredText="Cancer"/>'
-    '<refsem:UmlsConcept xmi:id="51" cui="C0006826" tui="T047" code="2"/>'
+    '<refsem:UmlsConcept xmi:id="51" cui="C0006826" tui="T047" code="2" codingScheme="RXNORM"/>'
     '<refsem:OntologyConcept xmi:id="52" code="C0006826" codingScheme="UMLS"/>'
     '<cas:FSArray xmi:id="53" elements="50 0 51"/>'
 )
-MERGED = (Concept("C0006826", "1", "MSH", "Cancer", ("T191", "T047")),)
+MERGED = (Concept("C0006826", "1", "MSH", "Cancer", ("T191", "T047"), other_codes=(("RXNORM", "2"),)),)
 FORK = 'fork:Tumor xmlns:fork="http:///org/example.ecore"'
 
 
@@ -66,8 +66,14 @@ def test_a_mention_that_is_not_on_the_text_is_passed_over(span):
     ("cui", "concepts"),
     [
         ("C0012569", (Concept("C0012569"),)),
-        ("C0240066 SNOMEDCT_US[35240004, 7]", (Concept("C0240066", "35240004", "SNOMEDCT_US"),)),
-        ("C0004057, RxNorm=[1191], Generic=[1191]", (Concept("C0004057", "1191", "RxNorm"),)),
+        (
+            "C0240066 SNOMEDCT_US[35240004, 7]",
+            (Concept("C0240066", "35240004", "SNOMEDCT_US", other_codes=(("SNOMEDCT_US", "7"),)),),
+        ),
+        (
+            "C0004057, RxNorm=[1191], Generic=[1191]",
+            (Concept("C0004057", "1191", "RxNorm", other_codes=(("Generic", "1191"),)),),
+        ),
         ("null, RxNorm=[1191]", (Concept("", "1191", "RxNorm"),)),
         ("null", ()),
         ("", ()),

@@ -6,6 +6,7 @@ import cassis
 import pytest
 
 from cas_annotators import Pipeline, Settings, load_note, read_note
+from cas_annotators.dialects.recognise import without_ours
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,10 @@ def test_every_original_tag_stands_as_it_was_but_the_root_and_views_which_only_g
 
 def test_a_second_run_changes_no_byte(enriched, pipeline):
     assert [path.name for path, result in enriched.items() if pipeline.enrich(result.data) != result] == []
+
+
+def test_all_that_we_added_can_be_taken_out_again(enriched):
+    assert [path.name for path, result in enriched.items() if without_ours(result.data) != path.read_bytes()] == []
 
 
 def test_no_mention_is_in_two_chains(enriched):

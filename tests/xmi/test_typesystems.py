@@ -1,6 +1,6 @@
 import pytest
 
-from cas_annotators.dialects import types
+from cas_annotators.dialects import descriptors, types
 
 # What each stock descriptor lacks of ours. Nothing that it lacks is written to a file or Cas that has it.
 LACKS = {
@@ -20,7 +20,7 @@ def shape(feature):
 @pytest.mark.parametrize("name", LACKS)
 def test_our_descriptors_agree_with_the_stock_ones(name, stock):
     theirs, missing = stock(name), set()
-    for ours in types.stock().get_types():
+    for ours in descriptors.stock().get_types():
         if not theirs.contains_type(ours.name):
             missing.add(ours.short_name)
             continue
@@ -38,4 +38,4 @@ def test_every_name_that_we_use_is_declared():
     names = {name for name in vars(types).values() if isinstance(name, str)}
     used = {name for name in names if name.startswith((f"{types.CTAKES}.", f"{types.CLAMP}."))}
     assert len(used) > 20
-    assert used <= {type_.name for type_ in types.stock().get_types()}
+    assert used <= {type_.name for type_ in descriptors.stock().get_types()}
