@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.recognise import open_cas
 from cas_annotators.errors import InputError
-from cas_annotators.note import Note
 from cas_annotators.settings import AnyPath, Settings
 from cas_annotators.steps import Steps
 
@@ -29,15 +27,8 @@ class Annotator:
             with open_cas(cas) as dialect:
                 dialect.clear()
         with open_cas(cas) as dialect:
-            self._run(dialect)
+            dialect.write(*self._steps.run(dialect.note), with_view=self.settings.view)
         return cas
-
-    def _run(self, dialect: Dialect) -> Note:
-        """Read the note once, pass it through the steps, and write it once."""
-        found = self._steps.find(dialect.note)
-        mapped = self._steps.map(found)
-        dialect.write(found, mapped, with_view=self.settings.view)
-        return mapped
 
     # What else the bridge calls. The options are the constructor's, which also loads the models, so nothing is to do.
 

@@ -2,21 +2,30 @@
 
 import os
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cas_annotators.annotators import Annotator
 from cas_annotators.dialects import load_note as load_note
+from cas_annotators.dialects import readings_view
+from cas_annotators.dialects.base import Dialect
 from cas_annotators.dialects.recognise import SCHEMA, is_foreign, open_file, without_cycle_collection, without_ours
+from cas_annotators.dictionaries import load_dictionary
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import access_of, make_folder
 from cas_annotators.files.whole import pack, read_xmi, write_whole
+from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.limits import check_text
 from cas_annotators.note import Note
 from cas_annotators.settings import Settings
-from cas_annotators.steps import our_chains
+from cas_annotators.steps import Steps, our_chains
 from cas_annotators.xmi.file_store import FileStore
 from cas_annotators.xmi.splice import splice
+
+if TYPE_CHECKING:
+    from cas_annotators.ellipsis.expander import Expander
+    from cas_annotators.ellipsis.parse import Expansion
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +52,12 @@ class Pipeline(Annotator):
         store = FileStore(without_ours(data) if self.settings.redo else data)
         if is_foreign(store):
             return Enriched(data, foreign=True)
-        dialect = open_file(store)
-        note = self._run(dialect)
+        dialect, with_view = open_file(store), self.settings.view
+        if self.settings.dictionary and (original := self._before_plain_run(dialect, data)):
+            with_view |= readings_view.NAME in store.views
+            dialect = open_file(store := FileStore(original))
+        found, note = self._steps.run(dialect.note)
+        dialect.write(found, note, with_view=with_view)
         return Enriched(
             splice(store, dialect.PACKAGES, SCHEMA),
             readings=len(note.readings),
@@ -64,7 +77,24 @@ class Pipeline(Annotator):
             raise InputError("a mention does not lie on the text")
         if self.settings.redo:
             note = replace(note, readings=(), chains=tuple(chain for chain in note.chains if chain.upstream))
-        return self._steps.map(self._steps.find(replace(note, mentions=mentions)))
+        return self._steps.run(replace(note, mentions=mentions))[1]
+
+    def _before_plain_run(self, dialect: Dialect, data: bytes) -> bytes | None:
+        """The input of which `data` is, byte for byte, our output without a dictionary.
+
+        A dictionary is also evidence for readings and links. Starting again from that input loses nothing, and gives
+        what one run would have.
+        """
+        if not (dialect.note.readings or our_chains(dialect.note)):
+            return None
+        plain = open_file(store := FileStore(original := without_ours(data)))
+        plain.write(*self._plain_steps.run(plain.note), with_view=readings_view.NAME in dialect.store.views)
+        return original if splice(store, plain.PACKAGES, SCHEMA) == data else None
+
+    @cached_property
+    def _plain_steps(self) -> Steps:
+        only = self.settings.only
+        return Steps(replace(self.settings, dictionary=()), only != "coreference", only != "ellipsis")
 
 
 def enrich_file(
@@ -85,3 +115,22 @@ def enrich_file(
 def shared_pipeline(settings: Settings | None) -> Pipeline:
     """A pipeline that is loaded once for as long as the settings stay the same."""
     return Pipeline(settings)
+
+
+def expand(phrase: str, settings: Settings | None = None) -> tuple["Expansion", ...]:
+    """The readings of a phrase that is already cut out of its text, each with its `text` and its `fragments`."""
+    return _shared_expander(settings or Settings()).expand(phrase)
+
+
+@lru_cache(maxsize=1)
+def _shared_expander(settings: Settings) -> "Expander":
+    from cas_annotators.ellipsis.expander import Expander
+
+    settings.check()
+    return Expander(
+        method=settings.ellipsis_method,
+        model=settings.model,
+        vectors=settings.vectors,
+        knowledge=Knowledge(settings.knowledge),
+        is_term=load_dictionary(settings.dictionary).is_term if settings.dictionary else None,
+    )

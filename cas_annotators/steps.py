@@ -23,7 +23,11 @@ class EllipsisStep:
         knowledge = Knowledge(settings.knowledge)
         self._method = method = settings.ellipsis_method
         self._resolver = EllipsisResolver(
-            method=method, model=settings.model, vectors=settings.vectors, knowledge=knowledge
+            method=method,
+            model=settings.model,
+            vectors=settings.vectors,
+            knowledge=knowledge,
+            is_term=dictionary.is_term if dictionary else None,
         )
         self._withdraw = dictionary and WithdrawalStep(settings, dictionary)
         self._mapper = ConceptMapper(None, knowledge)
@@ -76,7 +80,7 @@ class CoreferenceStep:
             return note
         # Readings are linked as they were found, so that chains do not depend on when they are given concepts.
         bare = note.with_readings(replace(r, concepts=(), kind=r.found_as or r.kind, tag="") for r in note.readings)
-        found = [replace(chain, method=self._method) for chain in disjoint(self._resolver.resolve(bare), note.chains)]
+        found = [replace(chain, method=self._method) for chain in disjoint(self._resolver.resolve(bare))]
         chains = replace(bare, chains=tuple(found)).with_readings(note.readings).chains
         return replace(note, chains=tuple(sorted(note.chains + chains, key=lambda chain: chain.members[0].begin)))
 
@@ -115,8 +119,12 @@ class Steps:
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, self._arguments
 
-    def find(self, note: Note) -> Note:
-        """The note with its readings and chains."""
+    def run(self, note: Note) -> tuple[Note, Note]:
+        """The note with its readings and chains, and the same with the dictionary's concepts."""
+        found = self._find(note)
+        return found, self._concepts(found) if self._concepts else found
+
+    def _find(self, note: Note) -> Note:
         found = self._withdraw(note) if self._withdraw else note
         if self._ellipsis:
             found = self._ellipsis(found)
@@ -124,10 +132,6 @@ class Steps:
             self._coreference.check(note)
             found = self._coreference(found)
         return found
-
-    def map(self, note: Note) -> Note:
-        """The note with the dictionary's concepts. They come last, so that mapping in a later run gives the same."""
-        return self._concepts(note) if self._concepts else note
 
 
 def our_chains(note: Note) -> list[Chain]:
