@@ -9,6 +9,7 @@ from cas_annotators.cli.expand import expand
 from cas_annotators.cli.export import export
 from cas_annotators.cli.i2b2 import evaluate_chains, i2b2, train_hypernyms
 from cas_annotators.cli.phrases import evaluate_phrases, train_ranker, train_vectors
+from cas_annotators.cli.runs import evaluate_xmi
 from cas_annotators.cli.tagger import evaluate_notes, train_tagger
 from cas_annotators.cli.terminal import guard_streams, report_fault, tell, unwind_on_signals
 from cas_annotators.errors import InputError
@@ -25,6 +26,7 @@ train.command("ranker")(train_ranker)
 evaluate.command("phrases")(evaluate_phrases)
 train.command("tagger")(train_tagger)
 evaluate.command("notes")(evaluate_notes)
+evaluate.command("xmi")(evaluate_xmi)
 app.command()(i2b2)
 train.command("hypernyms")(train_hypernyms)
 evaluate.command("chains")(evaluate_chains)

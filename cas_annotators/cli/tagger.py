@@ -15,8 +15,13 @@ if TYPE_CHECKING:
     from cas_annotators.ellipsis.resolver import EllipsisResolver
     from cas_annotators.evaluation.labels import LabelledText
 
+_HOW_TO_INSTALL = (
+    'install the `train` extra, pip install ".[train]". On Linux, first get the much smaller CPU build of torch: '
+    "pip install torch --index-url https://download.pytorch.org/whl/cpu"
+)
 _Labels = Annotated[
-    list[Path], typer.Argument(exists=True, dir_okay=False, metavar="LABELS...", help="Labelled text, as JSON Lines.")
+    list[Path],
+    typer.Argument(exists=True, metavar="LABELS...", help="Labelled text: JSON Lines, or a folder of brat files."),
 ]
 
 
@@ -52,7 +57,7 @@ def train_tagger(
         from cas_annotators.training.tagger import build
         from cas_annotators.training.tagger.sources import Sources
     except ModuleNotFoundError as error:
-        raise InputError(f'training needs {error.name}: install the `train` extra, pip install ".[train]"') from None
+        raise InputError(f"training needs {error.name}: {_HOW_TO_INSTALL}") from None
 
     sources = Sources(notes=notes or (), text=text or (), terms=terms or ())
     held_out = build.train_tagger(

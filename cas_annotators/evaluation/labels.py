@@ -1,4 +1,4 @@
-"""Read texts whose ellipses are labelled: JSON Lines, as docs/running-text.md describes them."""
+"""Read texts whose ellipses are labelled: JSON Lines, as docs/running-text.md describes them, or brat files."""
 
 import json
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from cas_annotators.errors import InputError
+from cas_annotators.evaluation.brat_ellipses import ellipses
+from cas_annotators.files.brat import BratNote, find_brat, read_brat
 from cas_annotators.note import Kind, Mention, Note, Span
 from cas_annotators.training.corpus import read_lines
 
@@ -36,7 +38,9 @@ class LabelledText:
 
 
 def read_labelled(path: Path) -> list[LabelledText]:
-    """The records of a labels file."""
+    """The records of a labels file, or the notes of a folder of brat files."""
+    if path.is_dir():
+        return [_from_brat(name, read_brat(file)) for name, file in find_brat(path).items()]
     texts: list[LabelledText] = []
     for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
@@ -52,6 +56,13 @@ def read_labelled(path: Path) -> list[LabelledText]:
     if not texts:
         raise InputError(f"{path}: holds no labelled text")
     return texts
+
+
+def _from_brat(name: str, note: BratNote) -> LabelledText:
+    """Its entities are left out of `mentions`: they are the answers, and no longer what upstream marked."""
+    found = list(ellipses(note))
+    expressions = tuple(Expression(span, readings) for span, readings in found if readings)
+    return LabelledText(name, note.text, expressions, (*note.unclear, *(span for span, known in found if not known)))
 
 
 def _parse(record: dict[str, Any], number: int) -> LabelledText:

@@ -10,12 +10,11 @@ from cas_annotators.export.output import Folder, Writer, encode
 from cas_annotators.export.reading import NoteRows
 from cas_annotators.export.rows import Row
 from cas_annotators.export.tables import spell_fragments, without_controls
+from cas_annotators.files.brat import FLAGS, READ_AS, SUBJECTS, UNCLEAR
 from cas_annotators.mapping.source import CUI
 from cas_annotators.note import Kind
 
 _CONFIGURATION = "annotation.conf"
-_FLAGS = ("negated", "uncertain", "conditional", "generic", "historical")
-_SUBJECTS = ("family_member", "donor_family_member", "donor_other", "other")
 _ON_ONE_LINE = re.compile(r"\S+(?: +\S+)*")
 
 
@@ -27,22 +26,25 @@ class Brat(Writer):
 
     def add(self, document: NoteRows) -> int:
         stem = self._folder.stem_for(document)
-        shown = {row["id"]: pieces for row in document.rows if (pieces := _pieces(document.text, row))}
-        rows = [row for row in document.rows if row["id"] in shown]
-        files = {
-            f"{stem}.txt": document.text,
-            f"{stem}.ann": "".join(f"{line}\n" for line in _lines(document.text, rows, shown)),
-        }
+        content, entities = annotations(document)
+        files = {f"{stem}.txt": document.text, f"{stem}.ann": content}
         with self._folder.name_faults():
             missing = [name for name, text in files.items() if _is_missing(self._folder.root / name, text)]
         if not (self._folder.root / _CONFIGURATION).exists():
             self._folder.write(_CONFIGURATION, _configuration(), document)
         for name in missing:
             self._folder.write(name, files[name], document)
-        return len(rows)
+        return entities
 
     def finish(self) -> None:
         """Each document is complete in itself."""
+
+
+def annotations(document: NoteRows) -> tuple[str, int]:
+    """The content of a note's `.ann` file, and the number of its entities."""
+    shown = {row["id"]: pieces for row in document.rows if (pieces := _pieces(document.text, row))}
+    rows = [row for row in document.rows if row["id"] in shown]
+    return "".join([f"{line}\n" for line in _lines(document.text, rows, shown)]), len(rows)
 
 
 def _is_missing(path: Path, text: str) -> bool:
@@ -65,9 +67,9 @@ def _lines(text: str, rows: list[Row], pieces: dict[int, list[tuple[int, int]]])
         entity, spans = f"T{row['id']}", pieces[row["id"]]
         words = " ".join(text[begin:end] for begin, end in spans)
         yield f"{entity}\t{row['type'].title()} {spell_fragments(spans)}\t{words}"
-        yield from (f"A{next(attributes)}\t{flag.title()} {entity}" for flag in _FLAGS if row.get(flag))
+        yield from (f"A{next(attributes)}\t{flag.title()} {entity}" for flag in FLAGS if row.get(flag))
         if row["subject"] != "patient":
-            subject = row["subject"] if row["subject"] in _SUBJECTS else "other"
+            subject = row["subject"] if row["subject"] in SUBJECTS else "other"
             yield f"A{next(attributes)}\tSubject {entity} {subject}"
         for concept, name in zip(row["concepts"], row["concept_names"], strict=True):
             yield f"N{next(references)}\tReference {entity} {_reference(concept)}\t{_one_line(name or concept)}"
@@ -88,9 +90,15 @@ def _reference(concept: str) -> str:
 def _remark(row: Row) -> str:
     remarks = []
     if row["rule"] is not None:
-        remarks.append(f'Read as "{row["resolved_text"]}" ({row["rule"]}, confidence {row["confidence"]}).')
+        remarks.append(f'{READ_AS} "{row["resolved_text"]}" ({row["rule"]}, confidence {row["confidence"]}).')
     if row["chain_rule"]:
-        remarks.append(f"Linked by the rule {row['chain_rule']}.")
+        confidence = "" if row["chain_confidence"] is None else f" (confidence {row['chain_confidence']})"
+        remarks.append(f"Linked by the rule {row['chain_rule']}{confidence}.")
+    for cue, (begin, end) in zip(row["cues"], row["cue_spans"], strict=True):
+        attribute, _, words = cue.partition("=")
+        remarks.append(f'Cue for {attribute}: "{words}" ({begin} {end}).')
+    if row["relative"]:
+        remarks.append(f"Relative: {row['relative']}.")
     return " ".join(remarks)
 
 
@@ -100,15 +108,15 @@ def _one_line(text: str) -> str:
 
 def _configuration() -> str:
     sections = {
-        "entities": [kind.value.title() for kind in Kind],
+        "entities": [name.title() for name in (*Kind, UNCLEAR)],
         "relations": [
             "Equiv\tArg1:<ENTITY>, Arg2:<ENTITY>, <REL-TYPE>:symmetric-transitive",
             "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
         ],
         "events": [],
         "attributes": [
-            *(f"{flag.title()}\tArg:<ENTITY>" for flag in _FLAGS),
-            f"Subject\tArg:<ENTITY>, Value:{'|'.join(_SUBJECTS)}",
+            *(f"{flag.title()}\tArg:<ENTITY>" for flag in FLAGS),
+            f"Subject\tArg:<ENTITY>, Value:{'|'.join(SUBJECTS)}",
         ],
     }
     return "\n".join(f"[{name}]\n" + "".join(f"{line}\n" for line in lines) for name, lines in sections.items())
