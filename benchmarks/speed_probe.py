@@ -29,7 +29,7 @@ def cassis(descriptor: str, target: str) -> Work:
 def enrich(descriptor: str, target: str) -> Work:
     """All that a worker does for a file."""
     from cas_annotators.batch.jobs import Job
-    from cas_annotators.batch.worker import answer
+    from cas_annotators.batch.enriching import answer
     from cas_annotators.pipeline import Pipeline
 
     pipeline = Pipeline()

@@ -3,7 +3,7 @@
     spark-submit examples/spark_job.py examples/ctakes enriched.parquet
     spark-submit --files terms.bsv examples/spark_job.py hdfs:///xmi hdfs:///enriched --dictionary terms.bsv
 
-Every executor needs cas-annotators installed. Spark puts what `--files` names in each executor's working folder.
+Every executor needs cas-annotators installed. What `--files` sends is found by its bare name.
 """
 
 import argparse
@@ -12,12 +12,13 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 
 from cas_annotators import Settings
-from cas_annotators.batch.spark import enrich_frame
+from cas_annotators.batch.spark import enrich_frame, read_files
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("source", help="a folder of XMI files")
 parser.add_argument("target", help="a folder that does not exist yet")
-parser.add_argument("--dictionary", type=Path, help="its path on the executors")
+parser.add_argument("--dictionary", type=Path, action="append", help="its path on the executors; repeatable")
+parser.add_argument("--redo", action="store_true", help="first take out all that an earlier run added")
 arguments = parser.parse_args()
 
 spark = (
@@ -26,9 +27,8 @@ spark = (
     .config("spark.sql.parquet.columnarReaderBatchSize", 32)  # of whole files; the default is 4,096
     .getOrCreate()
 )
-names = "*.{[xX][mM][iI],[xX][mM][lL],[xX][mM][iI].[gG][zZ]}"
-files = spark.read.load(arguments.source, "binaryFile", pathGlobFilter=names, recursiveFileLookup=True)
-enrich_frame(files, Settings(dictionary=arguments.dictionary)).write.parquet(arguments.target)
+files = read_files(spark, arguments.source)
+enrich_frame(files, Settings(dictionary=arguments.dictionary, redo=arguments.redo)).write.parquet(arguments.target)
 
 enriched = spark.read.parquet(arguments.target)
 enriched.groupBy("status").count().show()

@@ -1,5 +1,6 @@
 """What a run asks of a worker, what it gets back, and what it tells its caller."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +16,13 @@ class Receipt(NamedTuple):
     source: str  # absolute
     source_stamp: str
     target_stamp: str
-    digest: str  # of the input's bytes and permissions, and of the output's bytes
+    digest: str  # of the input's bytes and permissions
     readings: int
     unmapped: int
     chains: int
     foreign: bool
+    target_digest: str = ""  # receipts of release 0.1.0 end before this
+    source_folder: int = 0  # its inode
 
 
 class Job(NamedTuple):
@@ -27,8 +30,9 @@ class Job(NamedTuple):
 
     source: str
     target: str
-    receipt: Receipt | None  # from an earlier run with this recipe
+    receipt: Receipt | None  # from an earlier run, perhaps of another input or recipe
     refusal: str  # why `target` must not be written; a failure only if `source` turns out to be XMI
+    is_text: bool = False  # a plain note, for which XMI is made
 
 
 class Answer(NamedTuple):
@@ -38,6 +42,7 @@ class Answer(NamedTuple):
     reason: str = ""
     receipt: Receipt | None = None
     stops: bool = False  # every later job would fail likewise
+    blocked: bool = False  # by a file at the output's path
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,3 +70,11 @@ def stamp(path: str | Path) -> str:
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def digest(*parts: bytes) -> str:
+    """Stands for the content of a file."""
+    whole = hashlib.sha256()
+    for part in parts:
+        whole.update(part)
+    return whole.hexdigest()[:32]

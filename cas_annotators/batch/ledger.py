@@ -13,10 +13,12 @@ from cas_annotators.files.walk import OWN_PREFIX
 NAME = f"{OWN_PREFIX}state"
 
 # The lock is held until the ledger is closed or its process dies. With it, the log needs no shared memory.
+# A checkpoint waits for the disk, so they are rare.
 _OPEN = """
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
+    PRAGMA wal_autocheckpoint = 4000;
     PRAGMA temp_store = FILE;
     PRAGMA temp.journal_mode = OFF;
     CREATE TABLE IF NOT EXISTS receipt (target BLOB PRIMARY KEY, fields TEXT) WITHOUT ROWID;

@@ -1,6 +1,5 @@
 """Decide whether a file needs work, and whether its output may be written."""
 
-import filecmp
 import os
 from collections.abc import Sequence
 from itertools import takewhile
@@ -10,6 +9,7 @@ from cas_annotators.batch import ledger
 from cas_annotators.batch.jobs import Answer, Job, Receipt, stamp
 from cas_annotators.errors import InputError
 from cas_annotators.files.walk import Found, walk
+from cas_annotators.files.whole import is_text
 
 
 def check_folders(inputs: Sequence[Path], output: Path) -> None:
@@ -35,44 +35,31 @@ class Planner:
         self._inputs = set(map(Path.resolve, inputs))
         self._real_output = output.resolve()
 
-    def plan(self, found: Found) -> Job | Answer:
-        """A job for a worker, or the answer if none is needed."""
-        if found.passed_over or found.problem:
-            return Answer("passed over", found.passed_over) if found.passed_over else Answer("failed", found.problem)
-        source, target = found.path, self._output / found.relative
-        holder = self._ledger.claim(found.relative, source)
-        if holder and _is_same(holder, source):
-            return Answer("passed over", "was given twice")
-        if holder:
-            return Job(str(source), str(target), None, f"would get the output of {holder}; give each its own -o")
-        receipt = self._ledger.receipt(found.relative)
-        current = receipt if receipt and receipt.recipe == self._recipe else None
-        if current and _is_untouched(current, source, target):
-            return Answer("unchanged", receipt=current)
-        return Job(str(source), str(target), current, self._refusal(source, target, receipt))
+    def plan(self, found: Found) -> tuple[Path, Job | Answer]:
+        """The output's path within its folder, and a job for a worker, or the answer if none is needed."""
+        if found.passed_over:
+            return found.relative, Answer("passed over", found.passed_over)
+        if found.problem:
+            return found.relative, Answer("failed", found.problem)
+        source, as_text = found.path, is_text(found.path)
+        relative = found.relative.with_name(f"{source.name}.xmi") if as_text else found.relative  # as cTAKES names it
+        target = self._output / relative
+        if holder := self._ledger.claim(relative, source):
+            refusal = f"would get the output of {holder}; give each its own -o"
+            return relative, Job(str(source), str(target), None, refusal, as_text)
+        receipt = self._ledger.receipt(relative)
+        if receipt and receipt.recipe == self._recipe and _is_untouched(receipt, source, target):
+            return relative, Answer("unchanged", receipt=receipt)
+        return relative, Job(str(source), str(target), receipt, self._refusal(source, target), as_text)
 
-    def _refusal(self, source: Path, target: Path, receipt: Receipt | None) -> str:
+    def _refusal(self, source: Path, target: Path) -> str:
         place = Path(os.path.realpath(target.parent), target.name)
         below_output = takewhile(lambda path: path != self._real_output, (place, *place.parents))
         if not self._inputs.isdisjoint(below_output) or str(place) == os.path.realpath(source):
             return f"its output {target} would lie among the inputs, which are never overwritten"
-        if receipt and stamp(target) and _is_rival(receipt.source, source):
-            return f"{target} holds the output of {receipt.source}; delete it, or give -o another folder"
         return ""
 
 
 def _is_untouched(receipt: Receipt, source: Path, target: Path) -> bool:
     stamps = receipt.source_stamp == stamp(source) and receipt.target_stamp == stamp(target)
     return stamps and receipt.source == str(source.absolute())
-
-
-def _is_same(first: Path, second: Path) -> bool:
-    return os.path.realpath(first) == os.path.realpath(second)
-
-
-def _is_rival(earlier: str, source: Path) -> bool:
-    """Whether an earlier run's input is still there, and is neither `source` nor a copy of it."""
-    try:
-        return earlier != str(source.absolute()) and not filecmp.cmp(earlier, source, shallow=False)
-    except OSError:
-        return False

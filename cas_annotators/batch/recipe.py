@@ -29,7 +29,7 @@ def fingerprint(settings: Settings) -> str:
     if settings.dictionary:
         from cas_annotators.mapping.dictionary import open_dictionary  # only a run with one waits for the import
 
-        parts += [open_dictionary(path).fingerprint for path in settings.dictionary]
+        parts.append(open_dictionary(settings.dictionary).fingerprint)
     try:
         for package, suffixes in _SHIPPED.items():
             parts += _digests(Path(str(files(package))), "**/*", suffixes)

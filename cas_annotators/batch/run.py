@@ -20,7 +20,7 @@ from cas_annotators.settings import Settings
 from cas_annotators.workers.pool import TIMEOUT, Lost, Pool, usable_cores
 
 StrPath = str | os.PathLike[str]
-_Task = tuple[Found, Job | Answer]
+_Task = tuple[Found, Job | Answer]  # with `relative` as the path of the output
 
 _MOST_AHEAD = 10_000  # outcomes kept waiting for a slow file before them
 
@@ -41,6 +41,7 @@ def enrich_all(
     folder, settings = Path(output), settings or Settings()
     if not sources or timeout <= 0 or (jobs is not None and jobs < 1):
         raise InputError("a run needs an input, at least one job, and a time limit above 0")
+    settings.check()
     check_folders(sources, folder)
     recipe = fingerprint(settings)
     setup = {"settings": to_json(settings), "recipe": recipe}
@@ -78,10 +79,12 @@ def _outcomes(
             answer = _record(found, Answer(*reply), book)
         return _outcome(found, answer, book, output / found.relative)
 
-    plans = ((found, planner.plan(found)) for found in files)
-    tasks = (((found, plan), plan if isinstance(plan, Job) else None) for found, plan in plans)
+    def assign(found: Found) -> tuple[_Task, Job | None]:
+        relative, plan = planner.plan(found)
+        return (found._replace(relative=relative), plan), plan if isinstance(plan, Job) else None
+
     try:
-        yield from pool.map(tasks, settle, ahead=_MOST_AHEAD)
+        yield from pool.map(map(assign, files), settle, ahead=_MOST_AHEAD)
     finally:
         pool.close()
         for found, _ in pool.unfinished:
@@ -102,7 +105,7 @@ def _outcome(found: Found, answer: Answer, book: ledger.Ledger, target: Path) ->
     if done := answer.receipt:
         return Outcome(found.path, answer.status, "", target, done.readings, done.unmapped, done.chains, done.foreign)
     earlier = book.receipt(found.relative) if answer.status == "failed" else None
-    remains = earlier and earlier.source == str(found.path.absolute()) and stamp(target)
+    remains = earlier and earlier.source == str(found.path.absolute()) and stamp(target) and not answer.blocked
     return Outcome(found.path, answer.status, answer.reason + "; the output of an earlier run remains" * bool(remains))
 
 

@@ -1,18 +1,22 @@
 """Enrich the rows of a Spark DataFrame. Needs the `spark` extra."""
 
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
 from types import NoneType
 from typing import Any, get_args, get_origin, get_type_hints
 
+from pyspark import SparkFiles
 from pyspark.sql import DataFrame, functions, types
 
 from cas_annotators.dialects import load_note
 from cas_annotators.export.rows import Row, note_rows
 from cas_annotators.files.whole import OtherXmlError, pack, unpack
-from cas_annotators.limits import MAX_BYTES
 from cas_annotators.pipeline import shared_pipeline
 from cas_annotators.settings import Settings
 from cas_annotators.workers.failures import explain
+from cas_annotators.limits import MAX_BYTES, check_size
+from cas_annotators.batch.spark_files import read_files as read_files
 
 _SCALARS = {str: types.StringType, int: types.IntegerType, float: types.DoubleType, bool: types.BooleanType}
 
@@ -20,13 +24,17 @@ _SCALARS = {str: types.StringType, int: types.IntegerType, float: types.DoubleTy
 def enrich_frame(files: DataFrame, settings: Settings | None = None, *, rows: bool = True) -> DataFrame:
     """From `path` and `content`, as `binaryFile` reads them, to `path` and the columns of `result_type`.
 
-    A bad file has an `error` and no `content`. The paths in `settings` must exist on every executor.
+    A bad file has an `error` and no `content`. Each path in `settings` must exist on every executor, or be the name of
+    something that `--files` or `--archives` sends there.
     """
     work = partial(_enrich, settings=settings or Settings(), with_rows=rows)
     # Arrow would hold 10,000 files at a time; and Spark may run a deterministic function once for each of its uses.
     enrich = functions.udf(work, result_type(), useArrow=False).asNondeterministic()
-    enough = functions.substring("content", 1, MAX_BYTES + 1)
-    return files.select("path", enrich("path", enough).alias("result")).select("path", "result.*")
+    length = functions.length("content")
+    fitting = functions.when(length <= MAX_BYTES, files["content"])
+    if "length" in files.columns:
+        length = functions.coalesce(length, files["length"])
+    return files.select("path", enrich("path", length, fitting).alias("result")).select("path", "result.*")
 
 
 def result_type() -> types.StructType:
@@ -48,10 +56,28 @@ def _type(hint: Any) -> types.DataType:
     return _type(inner[0]) if inner else _SCALARS[hint]()
 
 
-def _enrich(path: str | None, content: bytes | None, *, settings: Settings, with_rows: bool) -> dict[str, object]:
+@lru_cache(maxsize=1)
+def _located(settings: Settings) -> Settings:
+    """Under a local master, what `--files` sends does not lie in the working folder."""
+
+    def locate(path: Path) -> Path:
+        if path.is_absolute() or path.exists():
+            return path
+        sent = Path(SparkFiles.get(str(path)))
+        return sent if sent.exists() else path
+
+    paths: dict[str, Any] = {name: locate(value) for name, value in vars(settings).items() if isinstance(value, Path)}
+    return replace(settings, dictionary=tuple(map(locate, settings.dictionary)), **paths)
+
+
+def _enrich(
+    path: str | None, length: int | None, content: bytes | None, *, settings: Settings, with_rows: bool
+) -> dict[str, object]:
+    settings = _located(settings)
     pipeline = shared_pipeline(settings)  # a bad resource fails the job, not each of its files
     name = path or ""
     try:
+        check_size(length or 0)
         done = pipeline.enrich(unpack(name, bytes(content or b"")))
         rows = note_rows(load_note(done.data), name, knowledge=settings.knowledge) if with_rows else None
     except OtherXmlError:

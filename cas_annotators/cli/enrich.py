@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cas_annotators.cli import papers
+from cas_annotators.cli.terminal import tell
 from cas_annotators.errors import InputError
 from cas_annotators.settings import Settings
 from cas_annotators.workers.pool import TIMEOUT
@@ -28,11 +29,16 @@ class Method(StrEnum):
 def enrich(
     inputs: Annotated[
         list[Path],
-        typer.Argument(exists=True, readable=False, metavar="INPUT", help="XMI files, or folders of them."),
+        typer.Argument(exists=True, readable=False, metavar="INPUT", help="XMI files, folders of them, or .txt notes."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")],
     only: Annotated[Only | None, typer.Option(help="Add only readings, or only chains.")] = None,
-    dictionary: Annotated[Path | None, typer.Option(exists=True, help="Gives the readings their concepts.")] = None,
+    dictionary: Annotated[
+        list[Path] | None,
+        typer.Option(
+            exists=True, help="Concepts for the readings; may be a folder of XMI. Repeatable: the first wins."
+        ),
+    ] = None,
     model: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")] = None,
     method: Annotated[
         list[Method] | None,
@@ -46,12 +52,11 @@ def enrich(
     ] = None,
     knowledge: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="Your word lists.")] = None,
     view: Annotated[bool, typer.Option("--view", help="Add a `Readings` view for cTAKES' own lookup.")] = False,
+    redo: Annotated[bool, typer.Option("--redo", help="First take out all that enrich added before.")] = False,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers.", show_default="all cores")] = None,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds after which a file is given up.")] = TIMEOUT,
 ) -> None:
     """Write each XMI file back with rebuilt entities and coreference chains. A rerun skips what is finished."""
-    if vectors and Method.RECEEM not in (method or ()):
-        raise InputError("--vectors is used only with --method receem")
     settings = Settings(
         only=only.value if only else None,
         ellipsis_method="receem" if Method.RECEEM in (method or ()) else "default",
@@ -61,6 +66,7 @@ def enrich(
         vectors=vectors,
         knowledge=knowledge,
         view=view,
+        redo=redo,
     )
     raise typer.Exit(_run(inputs, output, settings, jobs, timeout))
 
@@ -82,6 +88,8 @@ def _run(inputs: list[Path], output: Path, settings: Settings, jobs: int | None,
     except StoppedError as error:
         ending, status = [f"error: {error}", "Stopped. Once that is put right, the same command carries on."], 1
     if not (status or summary.files or summary.counts["failed"]):
-        raise InputError("found no XMI files; enrich reads the .xmi, .xml and .xmi.gz files of cTAKES or CLAMP")
-    typer.echo("\n".join([*(summary.lines(output, settings) if summary.counts else ()), *ending]), err=True)
+        raise InputError(
+            "found no XMI files; folders are searched for .xmi and .xml, with or without .gz. Name a .txt note itself"
+        )
+    tell(*(summary.lines(inputs, output, settings) if summary.counts else ()), *ending)
     return status or int(summary.counts["failed"] > 0)

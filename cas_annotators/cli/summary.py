@@ -1,5 +1,8 @@
 """What a command that works through files shows while it runs, and when it ends."""
 
+import os
+import shlex
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +17,10 @@ from cas_annotators.batch import report
 from cas_annotators.batch.jobs import Outcome
 from cas_annotators.cli.terminal import printable
 from cas_annotators.files.walk import walk
+from cas_annotators.files.whole import is_text
 from cas_annotators.settings import Settings
+
+_MOST_SUGGESTED = 3
 
 
 class Summary:
@@ -33,7 +39,7 @@ class Summary:
             readings=outcome.readings, unmapped=outcome.unmapped, chains=outcome.chains, foreign=outcome.foreign
         )
 
-    def lines(self, output: Path, settings: Settings) -> Iterator[str]:
+    def lines(self, inputs: Sequence[Path], output: Path, settings: Settings) -> Iterator[str]:
         counts = self.counts
         yield (
             f"{many(self.files, 'file')}, {many(counts['readings'], 'reading')} "
@@ -47,7 +53,7 @@ class Summary:
         if counts["foreign"]:
             yield f"Copied {many(counts['foreign'], 'file')} unchanged, having neither cTAKES' nor CLAMP's types."
         if counts["unmapped"]:
-            yield _advice(settings)
+            yield from _advice(inputs, settings)
         yield f"Each file's outcome is in {output / report.NAME}"
 
 
@@ -77,12 +83,26 @@ def progress(
         yield show
 
 
-def _advice(settings: Settings) -> str:
+def _advice(inputs: Sequence[Path], settings: Settings) -> Iterator[str]:
+    """How more readings could get a concept."""
+    used = {path.resolve() for path in settings.dictionary}
+    folders = [path for path in inputs if path.is_dir()]
+    if not folders and len(parents := {path.parent for path in inputs if not is_text(path)}) == 1:
+        folders = list(parents)
+    unused = [folder for folder in folders if folder.resolve() not in used][:_MOST_SUGGESTED]
+    if unused:
+        options = " ".join(f"--dictionary {_quoted(folder)}" for folder in unused)
+        yield f"To give the readings the concepts that cTAKES or CLAMP gave those terms in your notes, add {options}"
     if settings.view:
-        return "For more concepts, run cTAKES' dictionary lookup on the Readings view of the output."
-    if settings.dictionary:
-        return "For more concepts, add their terms to the dictionary, or add --view and run cTAKES' own lookup."
-    return "To give the readings concepts, add --dictionary with your cTAKES dictionary, MRCONSO.RRF or a term list."
+        yield "For more concepts, run cTAKES' dictionary lookup on the Readings view of the output."
+    elif settings.dictionary:
+        yield "For more concepts, add their terms to a dictionary, or add --view and run cTAKES' own lookup."
+    else:
+        yield "For more concepts, add --dictionary with your cTAKES dictionary, MRCONSO.RRF or a term list."
+
+
+def _quoted(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 def many(number: int, noun: str) -> str:

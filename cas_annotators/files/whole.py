@@ -25,6 +25,7 @@ ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "S
 _drafts: set[Path] = set()  # that this process is writing
 _HEAD = 65_536
 _ROOT_NAME = re.compile(rb"(?:[^<]++|<!--.*?-->|<\?|<!(?!--))*+<(?:[\w.-]++:)?([\w.-]++)[\s/>]", re.DOTALL)
+_CAS_ROOTS = (b"XMI", b"CAS")
 _GZIP_LEVEL = 6  # the command's default; Python's takes over twice as long for 4% less
 
 
@@ -34,6 +35,35 @@ class OtherXmlError(InputError):
 
 def read_xmi(path: Path) -> bytes:
     """The XML in a file, which is unpacked if it is named `.gz`."""
+    return unpack(path.name, read_stored(path))
+
+
+def read_text(path: Path) -> str:
+    """A plain note, with its line ends as they are, so that offsets hold in the file too."""
+    try:
+        text = read_stored(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"is not UTF-8 text (line {line}); save it as UTF-8") from None
+    if not text.strip():
+        raise InputError("is empty")
+    return text
+
+
+def is_text(path: Path) -> bool:
+    """Whether a file is named `.txt`, and does not hold a CAS all the same."""
+    if path.suffix.lower() != ".txt":
+        return False
+    head = b""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(_HEAD)
+    return _root(head) not in _CAS_ROOTS
+
+
+def read_stored(path: Path) -> bytes:
+    """The bytes of a regular file within the size limit."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -42,7 +72,7 @@ def read_xmi(path: Path) -> bytes:
             if status.st_size > MAX_BYTES:
                 _check_root(path.name, file.read(_HEAD))
                 check_size(status.st_size)
-            return unpack(path.name, file.read())
+            return file.read()
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from None
 
@@ -124,7 +154,10 @@ def _is_packed(name: str) -> bool:
 
 
 def _check_root(name: str, head: bytes) -> None:
-    if name.lower().endswith((".xml", ".xml.gz")):
-        root = _ROOT_NAME.match(head.replace(b"\0", b""))  # UTF-16 too
-        if root and root[1] not in (b"XMI", b"CAS"):
-            raise OtherXmlError("is XML, but not XMI")
+    if name.lower().endswith((".xml", ".xml.gz")) and _root(head) not in (None, *_CAS_ROOTS):
+        raise OtherXmlError("is XML, but not XMI")
+
+
+def _root(head: bytes) -> bytes | None:
+    root = _ROOT_NAME.match(head.replace(b"\0", b""))  # UTF-16 too
+    return root[1] if root else None

@@ -1,7 +1,11 @@
 """Worker processes that are watched, so that one that dies or hangs costs only the job that it held.
 
-The standard pools can neither stop one task nor outlive a worker. Here a worker is a new interpreter that is sent a
-line of JSON for each job and answers with one. Whatever else it prints is discarded, since it may quote a note.
+A worker is a new interpreter that is sent a line of JSON for each job and answers with one. Whatever else it prints is
+discarded, since it may quote a note.
+
+The standard pools can neither stop one task nor outlive a worker. Pebble (5.2) can, but its workers share one locked
+channel, so one that is killed while it waits breaks the whole pool. Its time limit also runs on while the program is
+suspended, and like all of `multiprocessing` it either forks a caller's threads or runs the caller's script again.
 """
 
 import json
@@ -11,6 +15,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +31,7 @@ Result = TypeVar("Result")
 TIMEOUT = 600  # seconds for one file: many times what the largest that we accept takes on a busy machine
 
 _LOADING_SECONDS = 600  # a user's word vectors can take minutes
+_PIPE_BYTES = 4000  # what a pipe holds on any system, so that sending does not wait for a busy worker
 _MOST_FALSE_STARTS = 3
 _TICK = 0.2
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -38,11 +44,18 @@ class Lost(NamedTuple):
     reason: str
 
 
+class _Held(NamedTuple):
+    number: int
+    tag: Any
+    line: str
+
+
 class _Worker:
     """A process whose lines go to `answers`, followed by an empty one when it ends."""
 
     def __init__(self, module: str, answers: "SimpleQueue[tuple[_Worker, bytes]]") -> None:
         self.loaded = False
+        self.held: deque[_Held] = deque()  # its job, and the next, which it can begin without waiting for the pool
         self.seconds = 0.0  # on its job, or on loading
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
@@ -53,10 +66,10 @@ class _Worker:
         )
         Thread(target=self._listen, args=(answers,), daemon=True).start()
 
-    def send(self, message: object) -> None:
+    def send(self, line: str) -> None:
         assert self.process.stdin
         with suppress(OSError):  # it has died, which `_listen` reports
-            self.process.stdin.write(_line(message).encode())
+            self.process.stdin.write(line.encode())
             self.process.stdin.flush()
 
     def stop(self) -> None:
@@ -85,8 +98,7 @@ class Pool(Generic[Tag]):
     def __init__(self, module: str, setup: object, *, size: int, timeout: float) -> None:
         self._module, self._setup, self._size, self._timeout = module, setup, size, timeout
         self._answers: SimpleQueue[tuple[_Worker, bytes]] = SimpleQueue()
-        self._idle: list[_Worker] = []
-        self._busy: dict[_Worker, tuple[int, Tag]] = {}
+        self._workers: list[_Worker] = []
         self._false_starts = 0
         self._clock = time.monotonic()
 
@@ -105,19 +117,21 @@ class Pool(Generic[Tag]):
             nonlocal due
             while wait or not self._answers.empty():
                 if ended := self._next_ended():
-                    (number, tag), answer = ended
-                    waiting[number], wait = settle(tag, answer), False
+                    held, answer = ended
+                    waiting[held.number], wait = settle(held.tag, answer), False
             while due in waiting:
                 due += 1
                 yield waiting.pop(due - 1)
 
         for number, (tag, job) in enumerate(tasks):
-            while len(self._busy) >= self._size or len(waiting) > ahead:
+            while len(waiting) > ahead:
                 yield from collect(wait=True)
             if job is None:
                 waiting[number] = settle(tag, None)
             else:
-                self._submit((number, tag), job)
+                held = _Held(number, tag, _line(job))
+                while not self._submit(held):
+                    yield from collect(wait=True)
             yield from collect(wait=False)
         while self._busy:
             yield from collect(wait=True)
@@ -125,24 +139,33 @@ class Pool(Generic[Tag]):
     @property
     def unfinished(self) -> list[Tag]:
         """The jobs that workers hold, or held when the pool was closed."""
-        return [tag for _, tag in self._busy.values()]
+        return [held.tag for worker in self._workers for held in worker.held]
 
     def close(self) -> None:
         """End every worker at once."""
-        for worker in (*self._idle, *self._busy):
+        for worker in self._workers:
             worker.process.kill()
-        for worker in (*self._idle, *self._busy):
+        for worker in self._workers:
             worker.stop()
 
-    def _submit(self, held: tuple[int, Tag], job: object) -> None:
-        self._keep_time()
-        worker = self._idle.pop() if self._idle else _Worker(self._module, self._answers)
-        self._busy[worker] = held
-        if not worker.loaded:
-            worker.send(self._setup)
-        worker.send(job)
+    @property
+    def _busy(self) -> list[_Worker]:
+        return [worker for worker in self._workers if worker.held]
 
-    def _next_ended(self) -> tuple[tuple[int, Tag], Any] | None:
+    def _submit(self, held: _Held) -> bool:
+        """Give a job to an idle worker, to a new one, or to the one that has been at its job for the shortest time."""
+        self._keep_time()
+        worker = min(self._workers, key=lambda each: (len(each.held), each.seconds), default=None)
+        if worker is None or (worker.held and len(self._workers) < self._size):
+            self._workers.append(worker := _Worker(self._module, self._answers))
+            worker.send(_line(self._setup))
+        if worker.held and (len(worker.held) > 1 or len(worker.held[0].line + held.line) > _PIPE_BYTES):
+            return False
+        worker.held.append(held)
+        worker.send(held.line)
+        return True
+
+    def _next_ended(self) -> tuple[_Held, Any] | None:
         self._keep_time()
         for worker in self._busy:
             limit = self._timeout if worker.loaded else max(self._timeout, _LOADING_SECONDS)
@@ -159,29 +182,28 @@ class Pool(Generic[Tag]):
         for worker in self._busy:
             worker.seconds += min(self._clock - before, 2 * _TICK)
 
-    def _hear(self, worker: _Worker, line: bytes) -> tuple[tuple[int, Tag], Any] | None:
-        if worker in self._idle:
-            self._idle.remove(worker)
-            worker.stop()
-        if worker not in self._busy:
+    def _hear(self, worker: _Worker, line: bytes) -> tuple[_Held, Any] | None:
+        if worker not in self._workers:
             return None
         if not line.endswith(b"\n"):
             return self._lose(worker, _obituary(worker.status()))
         answer, worker.seconds = json.loads(line), 0
         if worker.loaded:
-            self._idle.append(worker)
-            return self._busy.pop(worker), answer
+            return worker.held.popleft(), answer
         if answer:
             raise InputError(answer)
         worker.loaded, self._false_starts = True, 0
         return None
 
-    def _lose(self, worker: _Worker, reason: str) -> tuple[tuple[int, Tag], Lost]:
+    def _lose(self, worker: _Worker, reason: str) -> tuple[_Held, Lost] | None:
         worker.stop()
         self._false_starts += not worker.loaded
         if self._false_starts >= _MOST_FALSE_STARTS:
             raise InputError(f"no worker could load the models: each file {reason}")
-        return self._busy.pop(worker), Lost(reason)
+        self._workers.remove(worker)
+        if len(worker.held) > 1:
+            self._submit(worker.held.pop())
+        return (worker.held[0], Lost(reason)) if worker.held else None
 
 
 def serve(load: Callable[[Any], Callable[[Any], object]]) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from cas_annotators import Pipeline, Settings
+from cas_annotators import Pipeline, Settings, load_note
 from cas_annotators.batch import report
 
 COMMAND = [Path(sys.executable).with_name("cas-annotators"), "enrich"]
@@ -100,8 +100,67 @@ def test_a_terminal_gets_a_bar_failures_and_a_summary(notes, out):
             while piece := terminal.read(4096):
                 shown += piece
     assert run.returncode == 1
-    for part in ("Enriching", "5/5", r"[red]\x1b[2J.xmi: is empty", "3 files", "1 failure", "1 other", "--dictionary"):
+    for part in ("Enriching", "5/5", r"[red]\x1b[2J.xmi: is empty", "3 files", "1 failure", "1 other"):
         assert part in shown.decode()
+    assert f"add --dictionary {notes}" in shown.decode()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["enrich", "in", "-o", "\x1b[2J", "-j", "1"],
+        ["enrich", "in", "-o", "out", "--dictionary", "in/\x1b[2J.xmi"],
+        ["export", "in", "-f", "html", "-o", "\x1b[2J", "-j", "1"],
+        ["i2b2", "\x1b[2J", "-o", "out"],
+        ["i2b2", "in", "\x1b[2J", "-o", "out"],
+    ],
+)
+def test_no_command_passes_a_terminal_escape_on(notes, tmp_path, arguments):
+    for name in ("in/\x1b[2J.xmi", "\x1b[2J/docs/\x1b[2J.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    ours, theirs = pty.openpty()
+    shown = b""
+    with subprocess.Popen([COMMAND[0], *arguments], cwd=tmp_path, stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+            while piece := terminal.read(4096):
+                shown += piece
+    assert rb"\x1b[2J" in shown
+    assert b"\x1b[2J" not in shown
+
+
+@pytest.mark.parametrize(("redirection", "cause"), [(">/dev/full", "No space left on device"), (">&-", "Bad file")])
+@pytest.mark.parametrize("arguments", ["expand 'neck and back pain'", "export in -f csv -j 1", "--help"])
+def test_a_full_or_closed_output_is_one_line(notes, tmp_path, arguments, redirection, cause):
+    done = subprocess.run(f"{COMMAND[0]} {arguments} {redirection}", shell=True, cwd=tmp_path, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert done.stderr.startswith(f"error: cannot write the output ({cause}".encode())
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_during_an_export_leaves_no_draft(many, out, number):
+    out.mkdir()
+    command = [COMMAND[0], "export", many, "-f", "jsonl", "-o", out / "rows.jsonl", "-j", "1"]
+    with subprocess.Popen(command, preexec_fn=partial(signal.signal, number, signal.SIG_DFL)) as run:
+        wait_for(lambda: any(path.stat().st_size for path in out.iterdir()))
+        run.send_signal(number)
+    assert (run.returncode, list(out.iterdir())) == (128 + number, [])
+
+
+def test_the_notes_as_their_own_dictionary(tmp_path, examples):
+    notes = shutil.copytree(examples / "ctakes", tmp_path / "notes")
+    (tmp_path / "own.bsv").write_text("C0000001|T191|ovarian cancer\n")
+    options = [notes, "-o", notes / "out", "-j", "1", "--dictionary", tmp_path / "own.bsv", "--dictionary", notes]
+    for status in ("enriched", "unchanged"):
+        done = enrich(*options)
+        assert (done.returncode, f"--dictionary {notes}" in done.stderr) == (0, False)
+        assert [row["status"] for row in rows(notes / "out")] == [status] * 3
+        os.utime(notes / "oncology.xmi")
+    readings = load_note((notes / "out/oncology.xmi").read_bytes()).readings
+    cuis = {reading.text.lower(): reading.concepts[0].cui for reading in readings if reading.concepts}
+    assert cuis.pop("ovarian cancer") == "C0000001"
+    assert cuis
 
 
 @pytest.mark.parametrize(
@@ -136,6 +195,14 @@ def test_kill_9_leaves_whole_files_and_a_rerun_finishes(many, out, expected, vic
     assert len(written) - 2 <= sum(row["status"] == "unchanged" for row in rows(out)) < MANY
     assert [path.read_bytes() for path in out.glob("*.xmi")] == [expected] * MANY
     assert len(list(out.iterdir())) == MANY + 2
+
+
+def test_sigterm_stops_even_a_hung_worker(many, out):
+    with midway(many, out) as (run, worker):
+        run.terminate()
+        run.communicate(timeout=10)
+        assert has_ended(worker)
+    assert (run.returncode, list(out.glob("*.part"))) == (143, [])
 
 
 def test_ctrl_c_stops_even_a_hung_worker(many, out):

@@ -1,12 +1,17 @@
 import gzip
 import os
+import signal
 import stat
 import struct
+import subprocess
+import sys
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
 from cas_annotators.errors import InputError
+from cas_annotators.files import access
 from cas_annotators.files.access import Access, access_of, make_folder
 from cas_annotators.files.whole import OtherXmlError, draft_of, pack, read_xmi, unpack, write_whole
 from cas_annotators.limits import MAX_BYTES
@@ -80,6 +85,42 @@ def test_an_interrupted_write_leaves_the_old_file_alone(tmp_path):
         assert mode(draft_of(target)) == 0o600
         raise KeyboardInterrupt
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_that_ends_a_program_leaves_no_draft(tmp_path, number):
+    program = f"""
+import pathlib, signal
+from cas_annotators.files.whole import write_whole
+signal.signal({number}, signal.SIG_DFL)
+with write_whole(pathlib.Path("a")) as outer, write_whole(pathlib.Path("b")) as inner:
+    signal.raise_signal({number})
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -number
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_drive_is_an_error(tmp_path, monkeypatch):
+    def refuse(*arguments):
+        raise FileNotFoundError
+
+    with monkeypatch.context() as patch, pytest.raises(FileNotFoundError):
+        patch.setattr(Path, "is_dir", lambda path: False)
+        patch.setattr(Path, "mkdir", refuse)
+        make_folder(tmp_path / "a")
+
+
+def test_on_windows_a_folder_inherits_and_a_read_only_output_is_replaced(tmp_path, monkeypatch):
+    """Windows reads 0o700 as a private access list, and a missing write bit as a file that cannot be replaced."""
+    modes, target, mkdir, replace = [], tmp_path / "out/a.xmi", Path.mkdir, Path.replace
+    monkeypatch.setattr(access, "_WINDOWS", True)
+    monkeypatch.setattr(Path, "mkdir", lambda path, mode: modes.append(mode) or mkdir(path, mode))
+    make_folder(target.parent)
+    target.touch(0o400)
+    monkeypatch.setattr(Path, "replace", lambda draft, old: modes.append(mode(old)) or replace(draft, old))
+    with write_whole(target, Access(0o444)):
+        pass
+    assert (modes, mode(target)) == ([0o777, 0o600], 0o600)
 
 
 def test_a_write_clears_a_stale_draft_and_follows_no_link(tmp_path):

@@ -1,4 +1,5 @@
 import os
+import time
 from contextlib import closing
 
 import pytest
@@ -55,6 +56,22 @@ def test_a_worker_that_dies_or_hangs_costs_one_job(answers, capfd, job, reason):
     assert (before, type(lost), after) == (1, Lost, 2)
     assert lost.reason.startswith(reason)
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_worker_has_its_next_job_before_it_answers(answers, tmp_path):
+    done = tmp_path / "done"
+    results = answers(["0", f"open({str(done)!r}, 'w').close()", "2"])
+    assert next(results) == 0
+    deadline = time.monotonic() + 30
+    while not done.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    assert list(results) == [None, 2]
+
+
+def test_a_long_job_does_not_wait_in_the_pipe_of_a_hung_worker(answers):
+    lost, length = answers(["time.sleep(99)", f"len({'a' * 200_000!r})"], timeout=1)
+    assert (type(lost), length) == (Lost, 200_000)
 
 
 def test_what_a_worker_prints_goes_nowhere(answers, capfd):

@@ -10,7 +10,7 @@ from cas_annotators.batch.recipe import fingerprint, from_json, to_json
 
 
 def test_every_option_counts():
-    options = [{}, {"only": "ellipsis"}, {"only": "coreference"}, {"view": True}]
+    options = [{}, {"only": "ellipsis"}, {"only": "coreference"}, {"view": True}, {"redo": True}]
     options += [{"ellipsis_method": "receem"}, {"coreference_method": "jindal-roth"}]
     assert len({fingerprint(Settings(**each)) for each in options}) == len(options)
 

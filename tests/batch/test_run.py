@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from cas_annotators import InputError, Pipeline, Settings, enrich_all
+from cas_annotators import InputError, Pipeline, Settings, enrich_all, load_note
 from cas_annotators.batch import ledger, recipe, report, run
 from cas_annotators.batch.jobs import Job
-from cas_annotators.batch.worker import answer
+from cas_annotators.batch.enriching import answer
 
 pipeline = cache(Pipeline)
 
@@ -57,10 +57,18 @@ def overwrite(path, old, new):
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
+def save_anew(path, data):
+    """As `rsync` and many editors do."""
+    path.with_name("draft").write_bytes(data)
+    path.with_name("draft").replace(path)
+
+
 def test_a_mixed_folder(notes, out, examples):
     data = (notes / "a.xmi").read_bytes()
     (notes / "sub").mkdir()
     (notes / "sub/d.XMI.GZ").write_bytes(gzip.compress(data))
+    (notes / "sub/d.xml.gz").write_bytes(gzip.compress(data))
+    (notes / "sub/types.xml.gz").write_bytes(gzip.compress(b"<typeSystemDescription/>"))
     (notes / "sub/e.XML").write_bytes(data)
     (notes / os.fsdecode(b"sub/f\xff\n.xmi")).write_bytes(data)
     (notes / "cut.xmi").write_bytes(data[:-900])
@@ -71,6 +79,7 @@ def test_a_mixed_folder(notes, out, examples):
     expected = pipeline(Settings()).enrich(data)
     assert {o.source.name: o.status for o in outcomes if not o.target} == {
         "TypeSystem.xml": "passed over",
+        "types.xml.gz": "passed over",
         "notes.txt": "passed over",
         "cut.xmi": "failed",
         "page.xmi": "failed",
@@ -105,7 +114,10 @@ def test_the_output_serves_as_input(notes, out, tmp_path):
     ("change", "status"),
     [
         (lambda source, target: overwrite(source, b"the", b"The"), "enriched"),
-        (lambda source, target: overwrite(target, b"the", b"The"), "enriched"),
+        (lambda source, target: save_anew(source, source.read_bytes().replace(b"She", b"she", 1)), "enriched"),
+        (lambda source, target: shutil.copyfile(source.with_name("a.xmi"), source), "enriched"),
+        (lambda source, target: os.truncate(target, 5000), "enriched"),
+        (lambda source, target: target.write_bytes(b"damaged"), "enriched"),
         (lambda source, target: target.unlink(), "enriched"),
         (lambda source, target: target.write_bytes(b""), "enriched"),
         (lambda source, target: source.chmod(0o400), "enriched"),
@@ -210,12 +222,131 @@ def test_a_link_in_the_output_does_not_lead_to_the_inputs(notes):
     assert (notes / "a.xmi").read_bytes() == before
 
 
-def test_a_link_that_is_pointed_elsewhere_is_a_changed_input(notes, out, tmp_path):
+def test_a_link_inside_the_input_doubles_nothing(notes, out):
+    (notes / "2020").mkdir()
+    (notes / "c.xmi").rename(notes / "2020/c.xmi")
+    (notes / "latest").symlink_to("2020")
+    statuses(notes, out)
+    assert sorted(path.relative_to(out).as_posix() for path in out.rglob("*.xmi")) == ["2020/c.xmi", "a.xmi", "b.xmi"]
+
+
+def test_a_different_note_at_the_output_s_path_is_kept(notes, out):
+    out.mkdir()
+    shutil.copyfile(notes / "a.xmi", out / "b.xmi")
+    (out / "c.xmi").write_text("A letter.")
+    before = contents(out)
+    outcomes = list(enrich_all(notes, out))
+    assert [o.status for o in outcomes] == ["enriched", "failed", "failed"]
+    assert f"{out / 'b.xmi'} is not what enrich made of this file" in outcomes[1].reason
+    assert before.items() <= contents(out).items()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda target: overwrite(target, b"the", b"The"),
+        lambda target: shutil.copyfile(target.with_name("a.xmi"), target),
+        lambda target: target.write_bytes(target.read_bytes().replace(b'"present"', b'"absent"', 1)),
+    ],
+)
+def test_an_output_that_was_corrected_or_replaced_is_kept(notes, out, change):
+    statuses(notes, out)
+    change(out / "b.xmi")
+    before = (out / "b.xmi").read_bytes()
+    assert statuses(notes, out) == ["unchanged", "failed", "unchanged"]
+    assert (out / "b.xmi").read_bytes() == before
+
+
+@pytest.mark.parametrize("folder", ["feb", "in"])
+@pytest.mark.parametrize(
+    "clear",
+    [
+        lambda inbox: inbox.rename(inbox.with_name("jan")),
+        shutil.rmtree,
+        lambda inbox: (inbox / "a.xmi").unlink(),
+    ],
+)
+def test_next_month_s_note_of_the_same_name_replaces_nothing(notes, out, folder, clear):
+    statuses(notes, out)
+    before, other = (out / "a.xmi").read_bytes(), (notes / "b.xmi").read_bytes()
+    clear(notes)
+    notes.with_name(folder).mkdir(exist_ok=True)
+    (notes.with_name(folder) / "a.xmi").write_bytes(other)
+    first = next(iter(list(enrich_all(notes.with_name(folder), out))))
+    assert (first.status, "holds the output of" in first.reason) == ("failed", True)
+    assert (out / "a.xmi").read_bytes() == before
+
+
+def test_the_other_tool_s_file_of_the_same_note_replaces_nothing(examples, out):
+    statuses(examples / "clamp/oncology.xmi", out)
+    assert statuses(examples / "ctakes/oncology.xmi", out) == ["failed"]
+
+
+def test_a_link_that_is_pointed_at_another_note_replaces_nothing(notes, out, tmp_path):
     link = tmp_path / "current.xmi"
-    for name in ("a.xmi", "b.xmi"):
+    for name, status in (("a.xmi", "enriched"), ("b.xmi", "failed")):
         link.unlink(missing_ok=True)
         link.symlink_to(notes / name)
-        assert statuses(link, out) == ["enriched"]
+        assert statuses(link, out) == [status]
+
+
+@pytest.mark.parametrize("earlier", [Settings(), Settings(only="coreference"), Settings(view=True)])
+def test_our_output_is_known_without_the_ledger(notes, out, earlier):
+    statuses(notes, out, earlier)
+    (out / ledger.NAME).unlink()
+    assert statuses(notes, out) == ["enriched"] * 3
+    assert (out / "b.xmi").read_bytes() == pipeline(Settings()).enrich((notes / "b.xmi").read_bytes()).data
+
+
+@pytest.mark.parametrize("has_ledger", [True, False])
+def test_a_batch_of_release_0_1_0_resumes(tmp_path, has_ledger):
+    batch = shutil.copytree(Path(__file__).with_name("release_0_1_0"), tmp_path / "batch")
+    if has_ledger:
+        (batch / "state").rename(batch / "out" / ledger.NAME)
+    assert statuses(batch / "in", batch / "out") == ["enriched"] * 2
+    assert statuses(batch / "in", batch / "out") == ["unchanged"] * 2
+
+
+def test_another_method_fails_our_output_until_redo(notes, out, tmp_path):
+    statuses(notes, out)
+    settings = Settings(coreference_method="jindal-roth")
+    assert all("--redo" in o.reason for o in enrich_all(out, tmp_path / "again", settings))
+    redo = replace(settings, redo=True)
+    assert statuses(out, tmp_path / "again", redo) == ["enriched"] * 3
+    assert statuses(out, tmp_path / "again", redo) == ["unchanged"] * 3
+    assert (tmp_path / "again/a.xmi").read_bytes() == pipeline(settings).enrich((notes / "a.xmi").read_bytes()).data
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_a_named_text_file_is_a_note(tmp_path, out, start):
+    text = "She has breast and ovarian cancer.\r\nHer <mother> is well. \U0001f600\r\n"
+    source = tmp_path / "note.TXT"
+    source.write_bytes((start + text).encode())
+    assert [(o.status, o.target) for o in enrich_all(source, out)] == [("enriched", out / "note.TXT.xmi")]
+    note = load_note((out / "note.TXT.xmi").read_bytes())
+    assert (note.text, [reading.text for reading in note.readings]) == (text, ["breast cancer", "ovarian cancer"])
+    assert statuses(source, out) == ["unchanged"]
+    save_anew(source, (text + "Addendum: no rash, fever or cough.").encode())
+    assert statuses(source, out) == ["enriched"]
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b" \n", "is empty"),
+        (b"a\nM\xe9ni\xe8re", "is not UTF-8 text (line 2)"),
+        ("fever".encode("utf-16"), "UTF-8"),
+        ("fever".encode("utf-16-le"), "UTF-8"),
+    ],
+)
+def test_a_text_file_that_is_refused(tmp_path, out, data, reason):
+    (tmp_path / "note.txt").write_bytes(data)
+    assert reason in next(enrich_all(tmp_path / "note.txt", out)).reason
+
+
+def test_xmi_that_is_named_txt_is_xmi(notes, out):
+    statuses((notes / "a.xmi").rename(notes / "a.txt"), out)
+    assert (out / "a.txt").read_bytes() == pipeline(Settings()).enrich((notes / "a.txt").read_bytes()).data
 
 
 def test_a_folder_in_the_way_costs_one_file(notes, out):

@@ -19,7 +19,7 @@ def to_read(*arguments):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.xmi", "A.XMI", "a.txt.Xmi", "a.xml", "a.XML", "a.xmi.gz", "a.XMI.GZ", "d.xmi/a.xmi"]
+    "name", ["a.xmi", "A.XMI", "a.txt.Xmi", "a.xml", "a.XML", "a.xmi.gz", "a.XMI.GZ", "a.xml.gz", "d.xmi/a.xmi"]
 )
 def test_reads(tmp_path, name):
     make(tmp_path, name)
@@ -44,6 +44,26 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
     (tmp_path / "far/back").symlink_to("../in")
     (tmp_path / "in/self.xmi").symlink_to("self.xmi")
     assert to_read([tmp_path / "in"]) == ["a.xmi", "near/b.xmi", "self.xmi"]
+
+
+@pytest.mark.parametrize(
+    ("links", "inputs", "expected"),
+    [
+        ({"in/latest": "in/2020", "in/0": "in/2020"}, ["in"], ["2020/a.xmi"]),
+        ({"in/0.xmi": "in/2020/a.xmi"}, ["in"], ["2020/a.xmi"]),
+        ({"in/x": "far", "in/y": "far", "in/z.xmi": "far/b.xmi"}, ["in"], ["2020/a.xmi", "x/b.xmi"]),
+        ({"in/0.xmi": "far/b.xmi", "in/x": "far"}, ["in"], ["0.xmi", "2020/a.xmi"]),
+        ({"in/x": "far"}, ["in", "far"], ["2020/a.xmi", "b.xmi"]),
+        ({"in/up": "."}, ["in"], ["2020/a.xmi", "up/far/b.xmi"]),
+        ({"alias": "in"}, ["alias", "in", "in/2020", "in/2020/a.xmi"], ["2020/a.xmi"]),
+        ({"in/x": "in/.store", "in/y.xmi": "in/d.cas"}, ["in"], ["2020/a.xmi", "x/c.xmi", "y.xmi"]),
+    ],
+)
+def test_each_file_comes_once_and_by_its_own_name_if_that_is_read(tmp_path, links, inputs, expected):
+    make(tmp_path, "in/2020/a.xmi", "far/b.xmi", "in/.store/c.xmi", "in/d.cas")
+    for name, target in links.items():
+        (tmp_path / name).symlink_to(tmp_path / target)
+    assert to_read([tmp_path / name for name in inputs]) == expected
 
 
 def test_the_output_folder_is_left_out_under_any_name(tmp_path):

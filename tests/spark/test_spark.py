@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from cas_annotators import Settings, enrich_all, load_note, note_rows
+from cas_annotators import InputError, Pipeline, Settings, enrich_all, load_note, note_rows
 from cas_annotators.files.whole import read_xmi
 from cas_annotators.limits import MAX_BYTES
 
 pyspark = pytest.importorskip("pyspark")
 
-from cas_annotators.batch.spark import enrich_frame  # noqa: E402
+from cas_annotators.batch.spark import enrich_frame, read_files  # noqa: E402
 from cas_annotators.pipeline import shared_pipeline  # noqa: E402
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -53,7 +53,13 @@ def folder(tmp_path_factory):
     data = (EXAMPLES / "ctakes/oncology.xmi").read_bytes()
     (folder / "packed.XMI.gz").write_bytes(gzip.compress(data))
     (folder / "cut.xmi").write_bytes(data[:-900])
-    (folder / "huge.xmi").write_bytes(data + b" " * MAX_BYTES)
+    (folder / "packed.xml.gz").write_bytes(gzip.compress(data))
+    (folder / "empty.xmi").touch()
+    (folder / "_1 [a].xmi").write_bytes(data)
+    (folder / "_old [b]").mkdir()
+    (folder / "_old [b]/deep.xmi").write_bytes(data)
+    (folder / "huge.xmi").write_bytes(data)
+    os.truncate(folder / "huge.xmi", 10 * MAX_BYTES)
     (folder / "types.xml").write_text("<typeSystemDescription/>")
     return folder
 
@@ -71,7 +77,7 @@ def assert_as_serial(results, folder, output):
 
 
 def test_executors_give_the_serial_run_s_bytes(spark, folder, tmp_path):
-    files = spark.read.load(str(folder), "binaryFile").repartition(4)
+    files = read_files(spark, folder).repartition(4)
     results = enrich_frame(files, SETTINGS).collect()
     assert {result.status for result in results} == {"enriched", "failed", "passed over"}
     assert_as_serial(results, folder, tmp_path)
@@ -102,13 +108,30 @@ def test_missing_content_is_an_error_of_its_row(spark):
 
 def test_a_missing_dictionary_fails_the_job(spark):
     files = spark.createDataFrame([("a.xmi", b"")], "path string, content binary")
-    with pytest.raises(pyspark.errors.PythonException, match="no such dictionary"):
+    with pytest.raises(pyspark.errors.PythonException, match="absent.bsv: no such"):
         enrich_frame(files, Settings(dictionary=Path("absent.bsv"))).collect()
 
 
-def test_the_example_under_spark_submit(spark, environment, folder, tmp_path):
+def test_a_source_with_no_xmi(spark, tmp_path):
+    (tmp_path / "a.txt").touch()
+    for name, message in (("absent", "no such file"), ("*.txt", "found no XMI")):
+        with pytest.raises(InputError, match=message):
+            read_files(spark, tmp_path / name)
+
+
+def test_several_dictionaries_and_redo(spark, tmp_path):
+    settings = Settings(dictionary=[EXAMPLES / "ctakes", EXAMPLES / "dictionary.bsv"], redo=True)
+    data = (EXAMPLES / "ctakes/oncology.xmi").read_bytes()
+    other = Pipeline(Settings(coreference_method="jindal-roth")).enrich(data).data
+    files = spark.createDataFrame([("a.xmi", other)], "path string, content binary")
+    assert "--redo" in enrich_frame(files, SETTINGS).first().error
+    assert enrich_frame(files, settings).first().content == Pipeline(settings).enrich(data).data
+
+
+@pytest.mark.parametrize("master", [MASTER, "local[1]"])
+def test_the_example_under_spark_submit(spark, environment, folder, tmp_path, master):
     options = [f"--conf={name}={value}" for name, value in CONFIGURATION.items()]
-    submit = [environment / "bin/spark-submit", "--master", MASTER, *options, "--files", SETTINGS.dictionary]
+    submit = [environment / "bin/spark-submit", "--master", master, *options, "--files", SETTINGS.dictionary]
     job = [EXAMPLES / "spark_job.py", folder, tmp_path / "table", "--dictionary", SETTINGS.dictionary.name]
     printed = subprocess.check_output([*submit, *job], cwd=tmp_path, text=True)
     assert "is cut short" in printed
