@@ -47,7 +47,8 @@ def _is_revision(earlier: bytes, data: bytes, source: Path, receipt: Receipt) ->
     if before == now:
         return True
     shared = (Counter(before) & Counter(now)).total()
-    return receipt.source_folder == source.parent.stat().st_ino and shared >= _SAME_WORDS * len(before)
+    is_close = now[: len(before)] == before or shared >= _SAME_WORDS * max(len(before), len(now))
+    return is_close and receipt.source_folder == source.parent.stat().st_ino
 
 
 def _is_same_file(path: Path, earlier: str) -> bool:

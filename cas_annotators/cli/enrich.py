@@ -36,7 +36,7 @@ def enrich(
     dictionary: Annotated[
         list[Path] | None,
         typer.Option(
-            exists=True, help="Concepts for the readings; may be a folder of XMI. Repeatable: the first wins."
+            exists=True, help="Concepts for readings; may be a folder of XMI. Repeatable: the first wins."
         ),
     ] = None,
     model: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")] = None,
