@@ -9,14 +9,14 @@ from typing import Any, get_args, get_origin, get_type_hints
 from pyspark import SparkFiles
 from pyspark.sql import DataFrame, functions, types
 
+from cas_annotators.batch.spark_files import read_files as read_files
 from cas_annotators.dialects import load_note
 from cas_annotators.export.rows import Row, note_rows
 from cas_annotators.files.whole import OtherXmlError, pack, unpack
+from cas_annotators.limits import MAX_BYTES, check_size
 from cas_annotators.pipeline import shared_pipeline
 from cas_annotators.settings import Settings
 from cas_annotators.workers.failures import explain
-from cas_annotators.limits import MAX_BYTES, check_size
-from cas_annotators.batch.spark_files import read_files as read_files
 
 _SCALARS = {str: types.StringType, int: types.IntegerType, float: types.DoubleType, bool: types.BooleanType}
 

@@ -35,9 +35,7 @@ def enrich(
     only: Annotated[Only | None, typer.Option(help="Add only readings, or only chains.")] = None,
     dictionary: Annotated[
         list[Path] | None,
-        typer.Option(
-            exists=True, help="Concepts for readings; may be a folder of XMI. Repeatable: the first wins."
-        ),
+        typer.Option(exists=True, help="Concepts for readings; may be a folder of XMI. Repeatable: the first wins."),
     ] = None,
     model: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")] = None,
     method: Annotated[

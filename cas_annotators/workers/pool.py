@@ -3,9 +3,9 @@
 A worker is a new interpreter that is sent a line of JSON for each job and answers with one. Whatever else it prints is
 discarded, since it may quote a note.
 
-The standard pools can neither stop one task nor outlive a worker. Pebble (5.2) can, but its workers share one locked
-channel, so one that is killed while it waits breaks the whole pool. Its time limit also runs on while the program is
-suspended, and like all of `multiprocessing` it either forks a caller's threads or runs the caller's script again.
+The standard pools can neither stop one task nor outlive a worker. Pebble (5.2) can, but a worker that is killed between
+two jobs breaks its whole pool, and its time limit runs on while the program is suspended. Like all `multiprocessing`,
+it must also fork a caller's threads or run the caller's script again, which breaks one with no `__main__` guard.
 """
 
 import json

@@ -13,8 +13,8 @@ import pytest
 
 from cas_annotators import InputError, Pipeline, Settings, enrich_all, load_note
 from cas_annotators.batch import ledger, recipe, report, run
-from cas_annotators.batch.jobs import Job
 from cas_annotators.batch.enriching import answer
+from cas_annotators.batch.jobs import Job
 
 pipeline = cache(Pipeline)
 

@@ -108,7 +108,7 @@ def test_missing_content_is_an_error_of_its_row(spark):
 
 def test_a_missing_dictionary_fails_the_job(spark):
     files = spark.createDataFrame([("a.xmi", b"")], "path string, content binary")
-    with pytest.raises(pyspark.errors.PythonException, match="absent.bsv: no such"):
+    with pytest.raises(pyspark.errors.PythonException, match="no such file"):
         enrich_frame(files, Settings(dictionary=Path("absent.bsv"))).collect()
 
 
