@@ -39,7 +39,7 @@ def guard_streams() -> None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
-    elif sys.stderr is sys.__stderr__:
+    elif sys.__stderr__ and sys.stderr is sys.__stderr__:
         stream = open(sys.stderr.fileno(), "wb", closefd=False)  # noqa: SIM115
         sys.stderr = _PlainStream(stream, sys.stderr.encoding, "backslashreplace", line_buffering=True)
 
