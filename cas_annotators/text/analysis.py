@@ -5,12 +5,12 @@ from bisect import bisect_right
 from functools import cached_property, lru_cache
 
 from cas_annotators.note import Span
-from cas_annotators.text.sentences import Cutter, Piece
 from cas_annotators.text.fields import Field, find_field
 from cas_annotators.text.items import ListItem, find_items
 from cas_annotators.text.lines import true_lines
 from cas_annotators.text.marks import BULLET
 from cas_annotators.text.sections import Section, find_sections
+from cas_annotators.text.sentences import Cutter, Piece
 from cas_annotators.text.tokens import PLACEHOLDER, Tokens, may_hide
 from cas_annotators.text.vocabulary import WordLists, layout_words
 

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from cas_annotators.note import Span
+from cas_annotators.text.marks import GAP, OPTION, TICK
 from cas_annotators.text.sentences import Piece
-from cas_annotators.text.marks import GAP
 from cas_annotators.text.vocabulary import LayoutWords
 
 _DIVIDE = re.compile(rf":(?!(?<=\d:)\d)|(?<=[\w)])\?(?= )|={{1,2}}|\.{{3,}}|{GAP.pattern}|  | [-\u2013\u2014]+ ")
 _LONGEST_LABEL = 120
+_TALLEST_TABLE = 3000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,23 @@ def find_field(text: str, sentence: Piece, following: Piece | None, words: Layou
     if text[sentence.end - 1] in ":?" and following and not following.marker and following.line <= sentence.line + 1:
         return Field((sentence.begin, sentence.end - 1), (following.begin, following.end))
     for divide in _DIVIDE.finditer(text, sentence.begin + 1, min(sentence.end, sentence.begin + _LONGEST_LABEL)):
-        answer = text[divide.end() : sentence.end].lstrip(" \t:|-\u00a0")
+        answer = text[divide.end() : sentence.end].lstrip(" \t:|.\u00a0")
+        answer = answer.lstrip("- ") or answer
+        if TICK.fullmatch(answer) and answer != "Y" and (head := _column_head(text, sentence.end - 1)):
+            return Field((sentence.begin, divide.start()), head)
         if answer and (divide[0] != "  " or answer.lower().rstrip(".") in words.answers):
             return Field((sentence.begin, divide.start()), (sentence.end - len(answer), sentence.end))
+    return None
+
+
+def _column_head(text: str, tick: int) -> Span | None:
+    """The "Yes" or "No" that stands over a tick, in the nearest line above that has both."""
+    start = max(0, tick - _TALLEST_TABLE)
+    *above, own = text[start:tick].split("\n")
+    offset = tick - len(own)
+    for line in reversed(above):
+        offset -= len(line) + 1
+        if len(heads := list(OPTION.finditer(line))) > 1:
+            head = min(heads, key=lambda head: abs(len(line[: head.start()].expandtabs()) - len(own.expandtabs())))
+            return offset + head.start(), offset + head.end()
     return None

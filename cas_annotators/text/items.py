@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from cas_annotators.note import Span
-from cas_annotators.text.sentences import Piece
 from cas_annotators.text.marks import BOX, ONE_BOX, OPTION, TICK
+from cas_annotators.text.sentences import Piece
 from cas_annotators.text.vocabulary import LayoutWords
 
 _COLUMN_HEADS = re.compile(rf"{OPTION.pattern}[ \t/]+{OPTION.pattern}\Z")
@@ -36,7 +36,7 @@ def find_items(text: str, lines: list[Span], pieces: list[Piece], words: LayoutW
             previous = piece
             continue
         marker = text[slice(*piece.marker)] if piece.marker else ""
-        checked = _is_checked(marker, options) if marker and BOX.fullmatch(marker) else None
+        checked = _is_checked(marker, options) if _has_box(text, piece) else None
         if not marker and (heads := _COLUMN_HEADS.search(text, max(piece.begin, piece.end - 30), piece.end)):
             options = OPTION.findall(heads[0])
         style = _style(text, lines, piece, marker) if checked is None else "box"
@@ -58,6 +58,10 @@ def find_items(text: str, lines: list[Span], pieces: list[Piece], words: LayoutW
             )
         previous = piece
     return items
+
+
+def _has_box(text: str, piece: Piece) -> bool:
+    return bool(piece.marker and BOX.match(text, piece.marker[0]))
 
 
 def _is_checked(marker: str, heads: list[str]) -> bool:
@@ -89,6 +93,7 @@ def _leads_in(text: str, sentence: Piece, item: Piece, words: LayoutWords) -> bo
     if not item.marker or text[sentence.end - 1] in ".!":
         return False
     if sentence.line == item.line:
-        return not sentence.marker or not BOX.fullmatch(text, *sentence.marker)
+        return not _has_box(text, sentence)
+    titles = text[sentence.begin : sentence.begin + 8].lower() == "when to "
     last = text[max(sentence.begin, sentence.end - 20) : sentence.end].split()[-1].lower()
-    return not sentence.marker and (last in words.binding or last == "following" or last[-1] == "?")
+    return not sentence.marker and (last in words.binding or last == "following" or last[-1] == "?" or titles)

@@ -3,11 +3,11 @@
 import re
 
 _TICK = "xX*\u2713\u2714"
-_BOX = rf"(?:\[[ _]{{0,2}}[{_TICK}]?[ _]{{0,2}}\]|\( ?[xX\u2713\u2714 ] ?\)|[\u2610-\u2612\u25a1\u25a0\u2713\u2714])"
+_BOX = rf"(?:\[[YN]\]|(?<![^\n])[YN](?=  |\t)|(?<!\w)_(?:_?[xX]_{{1,2}}|_)(?!\w)|\[[ _]{{0,2}}[{_TICK}]?[ _]{{0,2}}\]|\( ?[xX\u2713\u2714 ] ?\)|[\u2610-\u2612\u25a1\u25a0\u2713\u2714])"
 _OPTION = r"\b(?i:yes|no|y|n|unsure|unknown|n/a)\b"
 ONE_BOX = re.compile(_BOX)
 OPTION = re.compile(_OPTION)
-TICK = re.compile(f"[{_TICK}\u2611\u2612\u25a0]")
+TICK = re.compile(f"[Y{_TICK}\u2611\u2612\u25a0]")
 # A checkbox, or the boxes of one question: "[ ] Yes [x] No", "Yes [ ] No [x]", or "[ ] [x]" under such column heads.
 BOX = re.compile(
     rf"(?:{_BOX} ?{_OPTION}[ \t/,]*){{1,2}}{_BOX} ?{_OPTION}|(?:{_OPTION} ?{_BOX}[ \t/,]*){{1,2}}{_OPTION} ?{_BOX}"

@@ -141,7 +141,7 @@ class Cutter:
         """Where the sentence ends, if the stop at `at` ends it, or else 0."""
         text, words = self._text, self._words
         stop = closers.end() if (closers := _CLOSERS.match(text, at, end)) else end
-        if stop == end or at == begin:
+        if stop == end or at == begin or text[at - 1] in ".?!":
             return 0
         spaced = text[stop].isspace()
         before = text[max(begin, at - 24) : at].split()
@@ -177,6 +177,8 @@ class Cutter:
         if (following.islower() and not opens) or (len(following) == 1 and "." in word):
             return False
         initial = len(word) == 1 and before[-1][-2:-1] in ("", "(")
+        if previous in ("and", "or") and len(before) > 2 and len(before[-3].rstrip(",")) == 1:  # "B and C."
+            return True
         if initial and previous.rstrip(".") in words.titles:  # "Ms. A. has gout"
             return wide or (opens and following.lower() not in words.binding)
         if wide or (opens and word not in ("pt", "pts")) or LABEL.match(text, stop + 1, min(end, stop + 25)):

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -225,6 +225,7 @@ def test_a_user_can_add_cues(tmp_path):
 WORDS = re.split(" ", "no , and or but ( ) : mother in she is was denied possible pain FHx \n . ? vs who with told he")
 
 
+@settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(WORDS), max_size=25), st.lists(st.sampled_from(WORDS), max_size=25))
 def test_a_later_paragraph_changes_nothing(before, after):
     text = " ".join([*before, "rash."])

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.status import StatusReader
+from cas_annotators.lexicon.status import Kind, StatusReader
 from cas_annotators.note import Status
 
 READER = StatusReader(Knowledge())
@@ -27,7 +27,7 @@ def test_the_status_holds_whether_upstream_is_right_or_silent(line):
     wanted, marked = line.replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t").split(" | ", 1)
     text, span = marked.replace("<<", "").replace(">>", ""), (marked.index("<<"), marked.index(">>") - 2)
     for upstream in (Status(), UPSTREAM.get(wanted, Status())):
-        status = READER.read(text, [span], upstream)
+        status = READER.read(text, [span], upstream, kind=Kind.DISORDER)
         if wanted == "absent":
             assert states(status)
         else:

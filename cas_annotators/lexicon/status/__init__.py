@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.lexicon.status.claims import CONDITIONAL, HISTORICAL, NEGATED, SUBJECT, UNCERTAIN, Claims
+from cas_annotators.lexicon.status.claims import CONDITIONAL, HISTORICAL, NEGATED, PATIENT, SUBJECT, UNCERTAIN, Claims
 from cas_annotators.lexicon.status.reading import NoteStatus
 from cas_annotators.note import Kind, Span, Status
 
@@ -74,7 +74,9 @@ class StatusReader:
         self, text: str, fragments: Sequence[Span], upstream: Status, expression: Span | None, kind: Kind | None
     ) -> Claims:
         """The claims that say something, and that stand against upstream."""
-        claims = _note(text, self._knowledge).claims(fragments, expression, kind, doubted=upstream.uncertain)
+        claims = _note(text, self._knowledge).claims(fragments, expression, kind, upstream)
+        if SUBJECT in claims and upstream.subject.startswith("donor") and claims[SUBJECT].value != PATIENT:
+            claims[SUBJECT] = claims[SUBJECT]._replace(value=upstream.subject)  # it says more than ours
         return {
             name: claim
             for name, claim in claims.items()

@@ -6,8 +6,9 @@ from cas_annotators.lexicon.status.claims import NEGATED, Claims, holds
 from cas_annotators.lexicon.status.roles import ASSERTS, Role
 from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
 
-_RESTARTS = frozenset({Role.WITH, Role.UNCERTAIN, Role.CERTAIN, Role.HISTORICAL, Role.CURRENT})
-_TAKES_A_LIST = ASSERTS | {Role.VOUCHES, Role.PLAIN, Role.WITH, Role.UNCERTAIN, Role.CERTAIN, Role.THAT, Role.COLON}
+_RESTARTS_ANY = frozenset({Role.WITH, Role.UNCERTAIN})
+_RESTARTS = _RESTARTS_ANY | frozenset({Role.CERTAIN, Role.HISTORICAL, Role.CURRENT})
+_TAKES_A_LIST = ASSERTS | {Role.VOUCHES, Role.PLAIN, Role.UNCERTAIN, Role.CERTAIN, Role.THAT, Role.COLON}
 _SEPARATOR = frozenset({Role.SEPARATOR})
 _UNTIL_A_COMMA = frozenset({Role.COMMA})
 _UNTIL_AN_ITEM = frozenset({Role.COMMA, Role.OR})
@@ -60,7 +61,7 @@ class _Scope:
         cue = self._sentence.cues[i]
         if Role.COMMA in cue.roles:
             return i > self._last_or
-        return cue.has(Role.WITH, Role.ASIDE) or (Role.VERB in cue.roles and cue.gap > 0)
+        return Role.ASIDE in cue.roles or (cue.has(Role.WITH, Role.VERB) and cue.gap > 0)
 
     def _ends_history(self, i: int) -> bool:
         """As in "a man with a history of gout who fell", or "... reports a fall"."""
@@ -84,7 +85,8 @@ class _Scope:
             return False
         if Role.SEPARATOR in roles:
             return self._is_affirmed_item(i)
-        return self._follows_separator(i) and not _RESTARTS.isdisjoint(roles)
+        restarts = _RESTARTS_ANY if self.cue.has(Role.WHOLE_LIST, Role.VERBAL) else _RESTARTS
+        return self._follows_separator(i) and not restarts.isdisjoint(roles)
 
     def _is_affirmed_item(self, separator: int) -> bool:
         """As in "no fever, mild cough", "no fever, 3 days of cough" and "no fever, cough improving"."""
@@ -99,32 +101,31 @@ class _Scope:
     def fades_at(self, i: int) -> bool:
         """Whether a negation seems to be over at cue `i`, though nothing plainly affirms what follows."""
         cue = self._sentence.cues[i]
-        if self._role is not Role.NEGATED or Role.SEPARATOR not in cue.roles or i < self._last_or:
+        if self._role is not Role.NEGATED or i < self._last_or:
             return False
-        if not self._takes_a_list:  # "could not straighten his leg, pain in the knee"
-            return Role.COMMA in cue.roles
-        if self.cue.has(Role.VERB, Role.VERBAL, Role.SIGN):
+        if not self._takes_a_list:  # "could not straighten his leg, pain in the knee", "never smoker with cancer"
+            return Role.SEPARATOR in cue.roles or (Role.WITH in cue.roles and cue.gap > 0)
+        if Role.SEPARATOR not in cue.roles or self.cue.has(Role.WHOLE_LIST, Role.VERBAL, Role.SIGN):
             return False
-        if self._sentence.is_a(cue.stop, Role.DESCRIPTIVE) or self.cue.roles >= {Role.LACK, Role.SHORT}:
+        describes = self._sentence.is_a(cue.stop, Role.DESCRIPTIVE) or self._sentence.word(cue.stop).endswith("ly")
+        if (describes and not self._sentence.word(cue.stop).endswith("megaly")) or self.cue.roles >= {
+            Role.LACK,
+            Role.SHORT,
+        }:
             return True
-        return i == self._first_comma and self._last_or < 0 and (self._is_inside_a_list() or self._is_left_out(i))
+        return i == self._first_comma and self._last_or < 0 and self._is_inside_a_list()
 
     def _is_inside_a_list(self) -> bool:
         """As in "ptosis but no squint, low ears and a small jaw", whose "and" closes the affirmed list."""
         sentence, start = self._sentence, self._start
         earlier = sentence.cues[max(0, start - 8) : start]
+        if Role.PHRASAL in self.cue.roles and self.cue.gap and sentence.names_a_disorder(self.cue.first - 1):
+            return True  # "diabetes without complications, gout"
         if self._last_and < self._first_comma or any(Role.NEGATED in cue.roles for cue in earlier):
             return False
         if Role.PHRASAL in self.cue.roles and self.cue.gap:
             return any(cue.has(Role.HAS, Role.HISTORICAL, Role.AFFIRMED) for cue in earlier)
         return sentence.touches(start, {Role.CONTRAST, Role.COMMA}) and self.cue.first > 2
-
-    def _is_left_out(self, comma: int) -> bool:
-        """As in "no rash, nasal congestion, no cough": the items around it have a "no" of their own."""
-        cues, words = self._sentence.cues, self._sentence.words
-        if comma + 2 not in self._clause or Role.COMMA not in cues[comma + 1].roles or cues[comma + 1].gap < 2:
-            return False
-        return not cues[comma + 2].gap and words[cues[comma + 2].first] == words[self.cue.stop - 1] == "no"
 
 
 def reach_ahead(sentence: Sentence, clause: range, role: Role, stretches: list[Claims]) -> Iterator[tuple[Claims, Cue]]:

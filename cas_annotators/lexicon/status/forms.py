@@ -33,6 +33,7 @@ _SECTIONS: dict[str, dict[str, bool | str]] = {
     "allergy": {ALLERGY: True, HISTORICAL: True},
 }
 _LONGEST_ANSWER = 80
+_LONGEST_ECHO = 9  # words
 _LONGEST_BARE_ITEM = 60
 
 
@@ -101,12 +102,26 @@ def answer_claims(text: str, field: Field, listed: CueList) -> Claims:
     return {}
 
 
+def echoed(sentence: Sentence, stretches: list[Claims], end: int, label_end: int) -> Claims:
+    """The negation of a label's word in the answer that repeats it: "Allergies: no known drug allergies"."""
+    word, first = sentence.word(sentence.covering(end - 1, end)[0]), sentence.covering(label_end, label_end)[0]
+    if end == label_end and word in sentence.words[first : first + _LONGEST_ECHO]:
+        at = sentence.words.index(word, first)
+        claims = stretches[sentence.stretch(sentence.begins[at])]
+        whole = (
+            sentence.word(at - 1) in ("no", "any", "denies", "known") or sentence.word(at - 2) == "known"
+        )  # not "no new"
+        if whole and holds(claims, NEGATED) and sentence.roles.isdisjoint((Role.STOP, Role.AFFIRMED)):
+            return {NEGATED: claims[NEGATED]}
+    return {}
+
+
 def _answer(column: str, listed: CueList) -> Role | None:
     words: list[str] = []
     for word in split(column.lstrip("([")):
         if words and word in ",;.()]-":
             break
-        if word not in listed.words[Role.ANSWER_FILLER] and word not in listed.skipped:
+        if word != ":" and word not in listed.words[Role.ANSWER_FILLER] and word not in listed.skipped:
             words.append(SPELLINGS.get(word, word))
     if Role.NEGATIVE_RESULT in listed.roles.get(tuple(words), ()):
         return Role.NEGATIVE_RESULT

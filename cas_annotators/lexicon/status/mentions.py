@@ -1,6 +1,7 @@
 """What depends on the mention itself: its own words, the words that touch it, and the kind of thing that it names."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 
 from cas_annotators.lexicon.status.claims import (
     ALLERGY,
@@ -16,7 +17,7 @@ from cas_annotators.lexicon.status.claims import (
     Claims,
     holds,
 )
-from cas_annotators.lexicon.status.roles import Role
+from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
 from cas_annotators.note import Kind, Span
 
@@ -25,8 +26,8 @@ _TESTS = (Kind.TEST, Kind.LAB, Kind.PROCEDURE)
 _JOINS = frozenset({"and", "or", "/", "&"})
 _TRAILING = frozenset({Role.NEGATED_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL_LAST, Role.ALLERGY_LAST})
 _BEFORE_AN_OBJECT = frozenset({"of", "or", "nor", ",", "and", "for", ":"})
-_STATES = frozenset({Role.AFFIRMED, Role.AFFIRMED_AFTER, Role.VOUCHES})
 _PARENTS = {"maternal": "mother", "paternal": "father"}
+_NEXT_COLUMN = re.compile(r"\w(?: {4,}+|\t++)(?!\s)")
 _ADJECTIVES = ("al", "ic", "ac", "ive", "ous")
 _NEAR = 3  # words
 _FAR = 40
@@ -35,12 +36,10 @@ _FAR = 40
 class Surroundings:
     """A mention in its sentence."""
 
-    __slots__ = ("_begin", "_end", "_first", "_fragments", "_given", "_guess", "_sentence", "_stop", "_stretch")
+    __slots__ = ("_begin", "_end", "_first", "_fragments", "_given", "_sentence", "_stop", "_stretch")
 
-    def __init__(
-        self, sentence: Sentence, fragments: Sequence[Span], kind: Kind | None, guess: Callable[[str], Kind]
-    ) -> None:
-        self._sentence, self._fragments, self._given, self._guess = sentence, fragments, kind, guess
+    def __init__(self, sentence: Sentence, fragments: Sequence[Span], kind: Kind | None) -> None:
+        self._sentence, self._fragments, self._given = sentence, fragments, kind
         self._begin, self._end = fragments[0][0], fragments[-1][1]
         self._first, self._stop = sentence.covering(self._begin, self._end)
         self._stretch = sentence.stretch(self._begin)
@@ -65,25 +64,9 @@ class Surroundings:
         if (family := claims.pop(PERHAPS_FAMILY, None)) and self._may_be_a_relatives():
             claims.setdefault(SUBJECT, family)
 
-    def assurance(self, claims: Claims) -> Claim | None:
-        """A cue that states the mention as a fact, in a sentence with no other word that might hedge it."""
-        sentence = self._sentence
-        if sentence.hedges:
-            return None
-        if NEGATED in claims and not sentence.roles_of(claims[NEGATED]).isdisjoint(_STATES):
-            return claims[NEGATED]._replace(value=False)
-        before, after = sentence.cues[self._stretch - 1 : self._stretch], self._next_cue()
-        if before and Role.PERSISTS in before[0].roles:  # "may explain her pain"
-            return before[0].claim(False)
-        if after and Role.COMMA in after.roles:  # "pneumonia, possibly viral"
-            i = sentence.stretch(after.end)
-            if sentence.touches(i, after.roles) and Role.UNCERTAIN in sentence.cues[i].roles:
-                return sentence.cues[i].claim(False)
-        return None
-
     def _named(self) -> Kind:
         """What the mention's head word names."""
-        return self._guess(" ".join(self._sentence.text[begin:end] for begin, end in self._fragments))
+        return self._sentence.guess(" ".join(self._sentence.text[begin:end] for begin, end in self._fragments))
 
     def _is_a_problem(self) -> bool:
         named = self._named()
@@ -98,9 +81,13 @@ class Surroundings:
             if Role.TWO_SIDED in roles:  # "chest pain cardiac vs gastric"
                 return sentence.word(self._stop).endswith(_ADJECTIVES) and sentence.ends[self._stop] < claim.begin
             return Role.LACK in roles and claim.end <= self._end  # "bowel sounds are absent" is a finding
+        if _NEXT_COLUMN.search(sentence.text, claim.end, min(self._begin, claim.end + _FAR * 2)):
+            return True
+        if Role.PROBLEMS_ONLY in roles and (not self._is_a_problem() or not PEOPLE.isdisjoint(sentence.roles)):
+            return True
         if Role.NEGATED_NEXT in roles:  # "negative colonoscopy"
             return self._named() in _TESTS
-        if attribute == UNCERTAIN and Role.TELLS in roles and self._named() is Kind.FINDING:  # "worried about snoring"
+        if attribute == UNCERTAIN and Role.WORRY in roles and self._named() is Kind.FINDING:  # "worried about snoring"
             return True
         return not (attribute == CONDITIONAL and Role.RECURS in sentence.roles) and self._is_taken_for_known(roles)
 
@@ -110,9 +97,16 @@ class Surroundings:
         before = sentence.cues[self._stretch - 1] if self._stretch else None
         floor = before.stop if before else 0
         for i in range(self._first, max(floor, self._first - _NEAR) - 1, -1):
-            if sentence.is_a(i, Role.DEFINITE):
+            if sentence.is_a(i, Role.DEFINITE) or (
+                i == floor and sentence.word(i) == "'s" and before and Role.PATIENT in before.roles
+            ):
+                if (Role.CONDITIONAL in roles and sentence.word(i - 1) != "of") or sentence.words[i - 2 : i] == [
+                    "treated",
+                    "for",
+                ]:
+                    return True
                 if before and i == floor and before.roles == roles:
-                    return Role.THAT in roles or (Role.TELLS in roles and Role.NEGATED not in roles)
+                    return Role.THAT in roles or Role.WORRY in roles
                 return not (
                     (before and i == floor and Role.HAS in before.roles) or sentence.word(i - 1) in _BEFORE_AN_OBJECT
                 )
@@ -135,8 +129,9 @@ class Surroundings:
     def _heed_own_words(self, claims: Claims) -> None:
         """A mention may hold its own cue: "possible pneumonia", "no guarding"."""
         sentence, word = self._sentence, self._sentence.word(self._first)
-        if word in _PARENTS and self._stop - self._first > 1:
-            claims.setdefault(SUBJECT, Claim(FAMILY, self._begin, sentence.ends[self._first], True, _PARENTS[word]))
+        at = self._first - (word not in _PARENTS)
+        if (parent := _PARENTS.get(sentence.word(at))) and self._stop - at > 1:
+            claims.setdefault(SUBJECT, Claim(FAMILY, sentence.begins[at], sentence.ends[at], True, parent))
         if self._stretch == len(sentence.cues):
             return
         cue = sentence.cues[self._stretch]
@@ -188,7 +183,9 @@ class Surroundings:
         if hyphenated or not classes[Role.MARKER].isdisjoint(words):
             return False
         rest = [w for w in words if w not in classes[Role.TEST_WORD] and w not in classes[Role.ANSWER_FILLER]]
-        if all(len(word) == 1 for word in rest):  # only marks and letters: "influenza A/B:"
+        if all(
+            len(part) == 1 for word in rest for part in word.split("&") if part
+        ):  # only marks and letters: "influenza A/B:"
             return len(words) < 2 or words[0] not in (",", "(")
         if rest[0] in _JOINS or (rest[0] == "," and not _JOINS.isdisjoint(rest)):
             return True
@@ -209,5 +206,5 @@ class Surroundings:
     def _may_be_a_relatives(self) -> bool:
         """Whether it is a disease in a sentence of a joined history that names neither the patient nor a habit."""
         sentence = self._sentence
-        own = not sentence.roles.isdisjoint((Role.PATIENT, Role.HE, Role.SHE, Role.HABIT))
+        own = not sentence.roles.isdisjoint((Role.PATIENT, Role.HE, Role.SHE)) or sentence.count(Role.HABIT)
         return not own and self._named() is Kind.DISORDER

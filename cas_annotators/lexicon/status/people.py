@@ -66,6 +66,14 @@ def person_at(sentence: Sentence, i: int) -> Person:
     return Person(claim, sex, owner, not cue.gap and (not i or sentence.touches(i, {Role.COLON, Role.STOP})))
 
 
+def is_the_patient_to(teller: Person, other: Person) -> bool:
+    """As in "mom says her son has a fever": a mother who reports is the patient's, so her son is the patient."""
+    pair = {teller.claim.relative, other.claim.relative}
+    return pair == {"wife", "husband"} or bool(
+        pair & {"mother", "father"} and pair & {"son", "daughter", "child", "baby"}
+    )
+
+
 def use_of(sentence: Sentence, i: int) -> Use:
     """What the sentence does with the person or pronoun of cue `i`."""
     cues, first = sentence.cues, i
@@ -82,8 +90,10 @@ def use_of(sentence: Sentence, i: int) -> Use:
     following = sentence.word(cues[i].stop + (sentence.word(cues[i].stop) == ","))
     if sentence.touches(first, {Role.BESIDE, Role.BE, Role.IN}) and Role.SUBJECT not in cues[first - 1].roles:
         # not "seen with her mother for a rash", but "lives with her mother, who has a rash"
-        a_stranger = following == "with" and before[-1:] == ["a"] and sentence.touches(first, {Role.BESIDE})
-        return use if following in ("who", "having", "'s") or a_stranger else Use.PASSES
+        accompanies = sentence.words[cues[first - 1].first] in ("with", "by", "per") and before[-1:] != ["a"]
+        described = following == "with" and sentence.touches(first, {Role.BESIDE}) and not accompanies
+        goes_on = following in ("who", "having", "'s") or sentence.words[cues[i].stop - 1] == "side"
+        return use if described or goes_on else Use.PASSES
     if sentence.touches(i, {Role.NEGATED}) and Role.RELATIVE not in cues[i].roles and use is not Use.OWNS:
         return Use.PASSES  # "no sick contacts"
     return use
@@ -104,12 +114,16 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
             company = sentence.touches(j + 1, {Role.WITH}) and cues[j + 1].has(Role.PATIENT, Role.HE)
             return Use.PASSES if company else Use.OWNS
         if _PASSED.isdisjoint(roles):
-            return Use.OWNS if owns or (Role.NEGATED in roles and not linked) else Use.PASSES
+            return (
+                Use.OWNS
+                if (owns and Role.BESIDE not in roles) or (Role.NEGATED in roles and not linked)
+                else Use.PASSES
+            )
         owns, linked, position = owns or Role.HAS in roles, linked or Role.IS in roles, cues[j].stop
     word, after = sentence.word(position), sentence.word(position + 1)
     acts = word.endswith(("ed", "ing", "s", "en")) and after in _OBJECTS
     if owns:
-        return Use.PASSES if acts and after != "to" else Use.OWNS
+        return Use.PASSES if word == "to" or (acts and after != "to") else Use.OWNS
     if word == "'s":
         return Use.NAMES
     if linked:  # "is diabetic", "is on dialysis"; not "is coming", "will call"

@@ -8,7 +8,8 @@ from functools import cached_property
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import forms
-from cas_annotators.lexicon.status.claims import ALLERGY, HISTORICAL, NEGATED, SUBJECT, UNCERTAIN, Claim, Claims
+from cas_annotators.lexicon.status.assurance import assure
+from cas_annotators.lexicon.status.claims import ALLERGY, HISTORICAL, NEGATED, SUBJECT, Claim, Claims
 from cas_annotators.lexicon.status.clauses import clauses
 from cas_annotators.lexicon.status.cuelist import cue_list
 from cas_annotators.lexicon.status.mentions import Surroundings
@@ -18,7 +19,7 @@ from cas_annotators.lexicon.status.scopes import settle
 from cas_annotators.lexicon.status.senses import settle_senses
 from cas_annotators.lexicon.status.sentence import Cue, Sentence
 from cas_annotators.lexicon.status.subjects import NAMES_SOMEONE, Subjects
-from cas_annotators.note import Kind, Span
+from cas_annotators.note import Kind, Span, Status
 from cas_annotators.text import ListItem, Section, analyse
 
 _CONTRASTS = frozenset({Role.NEGATED, Role.UNCERTAIN, Role.STOP, Role.CERTAIN, Role.AFFIRMED})
@@ -48,11 +49,8 @@ class NoteStatus:
         self._analysed: dict[int, _Analysed] = {}
         self._sections: dict[int, Claims] = {}
 
-    def claims(self, fragments: Sequence[Span], expression: Span | None, kind: Kind | None, *, doubted: bool) -> Claims:
-        """What the text says of the mention made of `fragments`, which may be a reading of `expression`.
-
-        If upstream has `doubted` it, a cue that states it as a fact is looked for too.
-        """
+    def claims(self, fragments: Sequence[Span], expression: Span | None, kind: Kind | None, upstream: Status) -> Claims:
+        """What the text says of the mention made of `fragments`, which may be a reading of `expression`."""
         anchor = fragments[0][0]
         number = self._note.sentence_at(anchor)
         if number < 0 or (
@@ -70,24 +68,19 @@ class NoteStatus:
         claims = self._inherited(anchor, sentence) | found.stretches[i]
         if found.answer and anchor < found.label_end and self._is_asked(anchor, found.label_end):
             claims |= found.answer
-        surroundings = Surroundings(sentence, fragments, kind, self._guess)
-        surroundings.refine(claims)
-        if (
-            doubted
-            and UNCERTAIN not in claims
-            and (sure := surroundings.assurance(claims) or self._listing(anchor, sentence))
-        ):
-            claims[UNCERTAIN] = sure
+        elif anchor < found.label_end:
+            claims |= forms.echoed(found.sentence, found.stretches, fragments[-1][1], found.label_end)
+        Surroundings(sentence, fragments, kind).refine(claims)
         item = self._note.item_at(anchor)
+        if upstream.negated or upstream.uncertain or upstream.conditional:
+            self._assure(claims, upstream, sentence, (fragments[0][0], fragments[-1][1]))
         return forms.with_checkbox(item, claims) if item and item.checked is not None else claims
 
-    def _listing(self, offset: int, sentence: Sentence) -> Claim | None:
-        """The heading of a list of complaints or diagnoses, which states an entry that has no word of doubt."""
-        section = self._note.section_at(offset)
-        unsure = sentence.hedges or not sentence.roles.isdisjoint((Role.UNCERTAIN, Role.UNCERTAIN_AFTER, Role.VERB))
-        if unsure or section.kind not in ("diagnoses", "past", "story") or offset < section.body:
-            return None
-        return Claim(False, section.begin, section.begin + len(section.heading))
+    def _assure(self, claims: Claims, upstream: Status, sentence: Sentence, mention: Span) -> None:
+        section, item = self._note.section_at(mention[0]), self._note.item_at(mention[0])
+        if not (item and item.lead_in and item.lead_in[1] > section.body + 1):  # upstream may have read the lead-in
+            heading = (section.begin, section.begin + len(section.heading)) if section.heading else None
+            assure(claims, upstream, sentence, mention, heading)
 
     def _is_asked(self, offset: int, label_end: int) -> bool:
         """All of a label is asked about before a colon or a question mark, and otherwise only its last item."""
@@ -136,7 +129,7 @@ class NoteStatus:
         section = note.section_at(span[0])
         if len(section.kinds) > 1 and span[0] < section.body < span[1]:  # a joined heading's words are no cues
             span = section.body, span[1]
-        sentence = Sentence(note, span, self._listed)
+        sentence = Sentence(note, span, self._listed, self._guess)
         settle_senses(sentence)
         parts = clauses(sentence)
         found = _Analysed(sentence, settle(sentence, parts), None)

@@ -8,6 +8,7 @@ _STARTS_AN_ITEM = frozenset({Role.SEPARATOR, Role.COLON, Role.STOP, Role.OPEN, R
 _ENDS_A_HEDGE = frozenset({Role.SEPARATOR, Role.STOP, Role.COLON, Role.SUBJECT, Role.CAUSE})
 _AMBIGUOUS = LOOKS_BACK | {Role.EXCLUDES, Role.EXCLUDED, Role.NEGATED_NEXT, Role.MARK, Role.TRIGGER, Role.SIGN}
 _NOTHING = frozenset({Role.PLAIN})
+_MINUS = frozenset({Role.NEGATED, Role.SHORT, Role.SIGN})
 _NEAR = 9  # words
 
 
@@ -15,15 +16,18 @@ def settle_senses(sentence: Sentence) -> None:
     """Leave each cue with the roles that fit."""
     if _AMBIGUOUS.isdisjoint(sentence.roles):
         return
-    warned = False
+    announced: Role | None = None
     for i, cue in enumerate(sentence.cues):
-        warned = warned or Role.WARNS in cue.roles
+        if cue.has(Role.WARNS, Role.WEIGHS) and not _has_happened(sentence, i):
+            announced = Role.CONDITIONAL if Role.WARNS in cue.roles else Role.UNCERTAIN
         if _AMBIGUOUS.isdisjoint(cue.roles):
             continue
         if Role.MARK in cue.roles:
             _read_mark(sentence, i)
-        elif Role.TRIGGER in cue.roles and warned:  # "call the office for any fever"
-            cue.roles = frozenset({Role.CONDITIONAL})
+        elif Role.TRIGGER in cue.roles and announced:  # "call the office for any fever"
+            cue.roles = frozenset({announced})
+        elif cue.has(Role.NEGATED_NEXT, Role.LACK) and sentence.word(cue.stop) == ":" and _opens_item(sentence, i):
+            cue.roles = frozenset({Role.NEGATED, Role.WHOLE_LIST})  # "Negative: fever, chills"
         elif Role.NEGATED_NEXT in cue.roles and _opens_item(sentence, i) and not cue.closing:
             cue.roles = frozenset({Role.NEGATED, Role.SHORT, Role.NEGATED_NEXT})
         elif not (cue.has(Role.EXCLUDES, Role.EXCLUDED) and _doubt_exclusion(sentence, i)):
@@ -31,6 +35,11 @@ def settle_senses(sentence: Sentence) -> None:
     if Role.SIGN in sentence.roles:
         _turn_signs(sentence)
     sentence.gather_roles()
+
+
+def _has_happened(sentence: Sentence, i: int) -> bool:
+    """As in "she had side effects", which warns of none."""
+    return sentence.touches(i, {Role.HAS}) and sentence.word(sentence.cues[i - 1].first).endswith(("ad", "ed"))
 
 
 def _opens_item(sentence: Sentence, i: int) -> bool:
@@ -46,10 +55,22 @@ def _read_mark(sentence: Sentence, i: int) -> None:
     if sentence.words[cue.first] == "+":
         is_sign = leads or (following[0].isalpha() and _opens_item(sentence, i))
         cue.roles = frozenset({Role.AFFIRMED, Role.SHORT, Role.SIGN}) if is_sign else _NOTHING
-    elif leads and (_opens_item(sentence, i) or _has_other_sign(sentence, cue.first)):
-        cue.roles = frozenset({Role.NEGATED, Role.SHORT, Role.SIGN})
+    elif sentence.words[cue.first] != "-":  # "°fever", but not "38 °C"
+        cue.roles = _MINUS if leads and len(following) > 1 else _NOTHING
+    elif (leads and (_opens_item(sentence, i) or _has_other_sign(sentence, cue.first))) or _is_spaced_sign(sentence, i):
+        cue.roles = _MINUS
+    elif trails and "+" in sentence.words[max(0, cue.first - _NEAR) : cue.first + _NEAR] and following != "and":
+        cue.roles = frozenset({Role.NEGATED_LAST})  # "cough+ fever-"
     elif (before[0].isdigit() and following[0].isdigit()) or (trails and following in ("and", "or", ",", "/")):
         cue.roles = _NOTHING
+
+
+def _is_spaced_sign(sentence: Sentence, i: int) -> bool:
+    """As in "- cough, - wheeze, + fever"."""
+    near = range(max(0, sentence.cues[i].first - 1), sentence.cues[i].first + _NEAR)
+    return _opens_item(sentence, i) and any(
+        sentence.word(j) == "," and sentence.word(j + 1) in ("+", "-") for j in near
+    )
 
 
 def _has_other_sign(sentence: Sentence, own: int) -> bool:
@@ -72,7 +93,7 @@ def _choose_direction(sentence: Sentence, i: int) -> None:
     if cue.has(Role.TWO_SIDED, Role.PREDICATE):
         return
     word, following = sentence.words[cue.stop - 1], sentence.word(cue.stop)
-    if (word == "?" and sentence.is_a(0, Role.QUESTION)) or (
+    if (word == "?" and sentence.is_a(2 * (sentence.word(1) == ":"), Role.QUESTION)) or (
         Role.NEGATED_AFTER in cue.roles and _is_awaited(sentence, i)
     ):
         cue.roles = _NOTHING
@@ -87,7 +108,9 @@ def _choose_direction(sentence: Sentence, i: int) -> None:
             cue.roles -= both - LOOKS_BACK
     elif both and sentence.touches(i, {Role.AND}) and following == ".":  # "was considered and excluded"
         cue.roles -= both - LOOKS_BACK
-    elif both or not (closing or sentence.touches(i, {Role.IS}) or Role.NEGATIVE_RESULT in cue.roles):
+    elif both or not (
+        closing or sentence.touches(i, {Role.IS}) or Role.NEGATED_NEXT in cue.roles or following[:1] == "x"
+    ):
         cue.roles -= LOOKS_BACK
 
 

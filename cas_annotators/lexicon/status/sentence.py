@@ -1,14 +1,13 @@
 """A sentence as status sees it: its words, and the listed phrases among them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass
-from functools import cached_property
 
 from cas_annotators.lexicon.status.claims import Claim
 from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
 from cas_annotators.lexicon.status.roles import Role
-from cas_annotators.note import Span
+from cas_annotators.note import Kind, Span
 from cas_annotators.text import Analysis
 
 Roles = frozenset[Role]
@@ -43,8 +42,8 @@ class Sentence:
     With n cues it has n + 1 stretches, each of one status: stretch i ends with cue i.
     """
 
-    def __init__(self, note: Analysis, span: Span, listed: CueList) -> None:
-        self.text, self.listed = note.text, listed
+    def __init__(self, note: Analysis, span: Span, listed: CueList, guess: Callable[[str], Kind]) -> None:
+        self.text, self.listed, self.guess = note.text, listed, guess
         tokens, skipped = note.tokens, listed.skipped
         first, stop = tokens.covering(*span)
         words, begins, ends = tokens.words[first:stop], tokens.begins[first:stop], tokens.ends[first:stop]
@@ -59,13 +58,13 @@ class Sentence:
         self.gather_roles()
         self._cue_ends = [cue.end for cue in self.cues]
 
-    @cached_property
-    def hedges(self) -> bool:
-        """Whether a word that may hedge stands outside the cues of doubt, whose reach is known."""
-        known = {
-            i for cue in self.cues if cue.has(Role.UNCERTAIN, Role.UNCERTAIN_AFTER) for i in range(cue.first, cue.stop)
-        }
-        return any(self.is_a(i, Role.HEDGING) for i in range(len(self.words)) if i not in known)
+    def count(self, role: Role) -> int:
+        """How many words of a class the sentence has."""
+        return sum(map(self.listed.words[role].__contains__, self.words))
+
+    def first_with(self, roles: Roles) -> Cue | None:
+        """The first cue that has one of `roles`."""
+        return next((cue for cue in self.cues if not roles.isdisjoint(cue.roles)), None)
 
     def gather_roles(self) -> None:
         """Bring `roles`, those of all cues together, up to date."""
@@ -78,6 +77,10 @@ class Sentence:
     def is_a(self, i: int, role: Role) -> bool:
         """Whether word number `i` is of a class of words."""
         return self.word(i) in self.listed.words[role]
+
+    def names_a_disorder(self, i: int) -> bool:
+        """Whether word number `i` is the head of a disease's name."""
+        return self.guess(self.word(i)) is Kind.DISORDER
 
     def is_joined(self, i: int) -> bool:
         """Whether word number `i` follows the one before with no space."""
@@ -108,6 +111,8 @@ class Sentence:
             if first < resume:
                 continue
             stop, roles = self._longest(first) if word in starts else (0, None)
+            if roles and word in determiners and self._longest(first + 1)[0] > stop:
+                continue  # "a possibility" gives way to "possibility of"
             if roles:
                 following = self.word(stop)
                 closing = following in _CLOSING_MARKS or following in closers

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cas_annotators.lexicon.status.claims import FAMILY, PATIENT, SUBJECT, Claim, Claims
-from cas_annotators.lexicon.status.people import Person, Use, person_at, skip_insertion, use_of
+from cas_annotators.lexicon.status.people import Person, Use, is_the_patient_to, person_at, skip_insertion, use_of
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.lexicon.status.sentence import Sentence
 
@@ -25,6 +25,7 @@ class Subjects:
         self._sentence, self._stretches, self._family, self._sex = sentence, stretches, family_section, sex
         self._claim: Claim | None = None
         self._topic: Person | None = None
+        self._teller: Person | None = None
         self._insertion = -1  # the last cue between the topic and its verb
         self.last: Person | None = None  # the last person named, whatever they do
 
@@ -71,7 +72,10 @@ class Subjects:
     def _meet(self, clause: range, i: int) -> None:
         sentence, cue = self._sentence, self._sentence.cues[i]
         person, use = person_at(sentence, i), use_of(sentence, i)
-        if use is Use.IS_THE_PATIENT:
+        told_of = self._teller and not self._family and is_the_patient_to(self._teller, person)
+        if use is Use.IS_THE_PATIENT or (told_of and person.owner in (None, self._teller and self._teller.sex)):
+            return
+        if self._family and Role.OTHER_PERSON in cue.roles:  # "Children: asthma"
             return
         self.last = person
         in_a_history = self._family or (self._claim is not None and self._claim.value == FAMILY)
@@ -82,7 +86,7 @@ class Subjects:
         if use is Use.OWNS or (use is Use.NAMES and (Role.OTHER_PERSON not in cue.roles or in_a_history)):
             self._claim, self._topic, self._insertion = person.claim, person, skip_insertion(sentence, i)
         elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
-            self._claim, self._topic = cue.claim(PATIENT), None
+            self._claim, self._topic, self._teller = cue.claim(PATIENT), None, person
         elif self._topic and not in_a_history and not sentence.touches(i, {Role.BESIDE, Role.IN}):
             self._claim, self._topic = None, None
 
