@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.mapping.cache import CACHE_VARIABLE
 from cas_annotators.mapping.dictionary import open_dictionary
-from cas_annotators.mapping.index import CACHE_VARIABLE
 from cas_annotators.mapping.mapper import ConceptMapper
 
 TERMS_PER_CONCEPT = 3

@@ -58,6 +58,12 @@ def export(
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="A table of document and note_id.", rich_help_panel=_OMOP),
     ] = None,
+    vocabulary: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, help="Athena's CONCEPT.csv, or its folder: gives concept ids.", rich_help_panel=_OMOP
+        ),
+    ] = None,
     first_id: Annotated[
         int | None, typer.Option(min=0, help="The first note_nlp_id.", show_default="1", rich_help_panel=_OMOP)
     ] = None,
@@ -85,6 +91,7 @@ def export(
                 knowledge=knowledge,
                 jobs=jobs,
                 note_ids=note_ids,
+                vocabulary=vocabulary,
                 first_id=first_id,
                 nlp_date=nlp_date.date() if nlp_date else None,
                 on_file=lambda path, problem: show(Outcome(path, "failed" if problem else "unchanged", problem)),

@@ -1,13 +1,13 @@
 """Read phrases with their gold readings, in the format of the RECEEM benchmark: `phrase<TAB>reading|reading`."""
 
-import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.phrases import number_insensitive
-from cas_annotators.training.corpus import list_files, read_lines
+from cas_annotators.files.tables import Table
+from cas_annotators.training.corpus import list_files
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ def read_gold_files(paths: Iterable[Path]) -> dict[Path, list[GoldPhrase]]:
 def read_gold(path: Path) -> list[GoldPhrase]:
     """The rows of a gold file. A title, a header, empty rows and further columns are passed over."""
     gold: list[GoldPhrase] = []
-    rows = ((number, _cells(line)) for number, line in enumerate(read_lines(path), 1) if line.strip())
-    for number, cells in rows:
+    for number, cells in Table(path, separators="\t").rows():
         readings = tuple(filter(None, map(str.strip, cells[1].split("|")))) if len(cells) > 1 else ()
         if not gold and _is_heading(cells[0], readings):
             continue
@@ -49,12 +48,3 @@ def _is_heading(first: str, readings: tuple[str, ...]) -> bool:
     """Readings are made of their phrase's words, and the name of a column is not."""
     shared = set(number_insensitive(first)) & set(number_insensitive(" ".join(readings)))
     return "|" not in first and len(readings) < 2 and not shared
-
-
-def _cells(line: str) -> list[str]:
-    """Cells may be quoted, as a spreadsheet saves them; a quotation mark anywhere else is text."""
-    try:
-        cells = next(csv.reader([line], delimiter="\t", strict=True))
-    except csv.Error:
-        cells = line.split("\t")
-    return [cell.strip() for cell in cells]

@@ -8,7 +8,8 @@ from cas_annotators.errors import InputError
 from cas_annotators.export.note_ids import NoteIds
 from cas_annotators.export.reading import NoteRows
 from cas_annotators.export.rows import Row
-from cas_annotators.export.tables import csv_lines, inert
+from cas_annotators.export.tables import csv_lines, inert, spell_list
+from cas_annotators.export.vocabulary import ConceptIds, OmopVocabulary
 from cas_annotators.files.walk import Names
 from cas_annotators.note import Kind
 
@@ -20,10 +21,16 @@ _COLUMNS = (
 _SHORT, _LONG = 250, 2000  # the lengths of the table's columns
 _CONTEXT = 60  # characters on each side of a mention
 _NO_MATCHING_CONCEPT = 0
+_UNMAPPED = ConceptIds(_NO_MATCHING_CONCEPT, ())
 
 
 class Omop:
-    def __init__(self, note_ids: NoteIds, taken: Names, *, first_id: int, day: date) -> None:
+    """Turns the rows of notes into lines of the table. Without a `vocabulary`, no row has a concept id."""
+
+    def __init__(
+        self, note_ids: NoteIds, taken: Names, *, first_id: int, day: date, vocabulary: OmopVocabulary | None = None
+    ) -> None:
+        self._vocabulary = vocabulary
         self._note_ids, self._taken, self._next_id, self._day = note_ids, taken, first_id, day
         self._system = f"cas-annotators {version('cas-annotators')}"
         [self.header] = csv_lines([_COLUMNS])
@@ -32,19 +39,31 @@ class Omop:
         note_id = self._note_ids.of(document.source)
         if not self._taken.claim(str(note_id)):
             raise InputError(f"has the note_id {note_id}, as an earlier file does; its facts would be counted twice")
-        rows = [row for row in document.rows if _is_clinical(row)]
+        rows = [
+            self._cells(row, document.text, standard, ids.source)
+            for row in filter(_is_clinical, document.rows)
+            for ids in [self._concept_ids(row)]
+            for standard in ids.standard or [_NO_MATCHING_CONCEPT]  # OMOP wants a row for each
+        ]
         first, self._next_id = self._next_id, self._next_id + len(rows)
-        return list(csv_lines((n, note_id, *self._cells(row, document.text)) for n, row in enumerate(rows, first)))
+        return list(csv_lines((n, note_id, *cells) for n, cells in enumerate(rows, first)))
 
-    def _cells(self, row: Row, text: str) -> tuple[object, ...]:
+    def _concept_ids(self, row: Row) -> ConceptIds:
+        """Only the codes of the row's best concept count: its others may be other senses of an abbreviation."""
+        if not (self._vocabulary and row["cui_codes"]):
+            return _UNMAPPED
+        phrases = (row["resolved_text"], *row["concept_names"][:1])
+        return self._vocabulary.ids(tuple(row["cui_codes"]), Kind(row["type"]), phrases) or _UNMAPPED
+
+    def _cells(self, row: Row, text: str, standard: int, source: int) -> tuple[object, ...]:
         doubts = row["negated"], row["uncertain"], row["conditional"], row["subject"] != "patient"
         return (
             None,
             inert(_snippet(text, row["begin"], row["end"]))[:_SHORT],
             row["begin"],
             inert(row["resolved_text"])[:_SHORT] or " ",  # an empty cell would be NULL
-            _NO_MATCHING_CONCEPT,
-            _NO_MATCHING_CONCEPT,
+            standard,
+            source,
             self._system,
             self._day,
             None,
@@ -73,7 +92,17 @@ def _modifiers(row: Row) -> Iterator[tuple[str, object]]:
     """What has no column of its own, the most important first."""
     for name in ("type", "origin", "subject", "negated", "uncertain", "conditional", "generic", "historical"):
         yield name, row.get(name)
-    for name in ("cui", "broader", "chain", "chain_cui", "end", "confidence"):
+    for name in (
+        "cui",
+        "broader",
+        "chain",
+        "chain_cui",
+        "end",
+        "confidence",
+        "chain_confidence",
+        "relative",
+        "section_kind",
+    ):
         yield name, row.get(name)
     for name in ("concepts", "codes", "superseded_concepts"):
         yield name, row.get(name)
@@ -88,7 +117,9 @@ def _fitting(modifiers: Iterator[tuple[str, object]]) -> Iterator[str]:
         items = []
         room_left = room - len(name) - 1
         for item in value if isinstance(value, list) else [value] * bool(value):
-            spelled = "true" if item is True else "_".join(str(item).replace(";", " ").replace("=", " ").split())
+            spelled = (
+                "true" if item is True else "_".join(spell_list([item]).replace(";", " ").replace("=", " ").split())
+            )
             if len(spelled) < room_left:
                 items.append(spelled)
                 room_left -= len(spelled) + 1

@@ -18,6 +18,7 @@ from cas_annotators.export.reading import NoteRows, RowOptions, default_jobs, re
 from cas_annotators.export.report import HtmlReport
 from cas_annotators.export.statuses import StatusSource
 from cas_annotators.export.tables import Csv, JsonLines, RowFormat
+from cas_annotators.export.vocabulary import OmopVocabulary, vocabulary_files
 from cas_annotators.files.access import Access, grant
 from cas_annotators.files.walk import SUFFIXES, Found, Names, walk
 from cas_annotators.files.whole import write_whole
@@ -45,6 +46,7 @@ class _Request:
     output: Path | None
     options: RowOptions
     note_ids: Path | None
+    vocabulary: Path | None
     first_id: int | None
     day: date | None
 
@@ -63,6 +65,7 @@ def export_all(
     knowledge: StrPath | None = None,
     jobs: int | None = None,
     note_ids: StrPath | None = None,
+    vocabulary: StrPath | None = None,
     first_id: int | None = None,
     nlp_date: date | None = None,
     on_file: Callable[[Path, str], None] | None = None,
@@ -78,6 +81,7 @@ def export_all(
         output=None if output is None else Path(output),
         options=RowOptions(superseded, None if knowledge is None else os.fspath(knowledge), status),
         note_ids=None if note_ids is None else Path(note_ids),
+        vocabulary=None if vocabulary is None else Path(vocabulary),
         first_id=first_id,
         day=nlp_date,
     )
@@ -116,13 +120,14 @@ def _write(writer: Writer, document: NoteRows) -> tuple[Found, int]:
 def _check_options(request: _Request, jobs: int | None) -> None:
     if request.format not in _FORMATS:
         raise InputError(f"the format is {request.format!r}, but must be one of {', '.join(_FORMATS)}")
-    if request.format != "omop" and (request.note_ids, request.first_id, request.day) != (None, None, None):
-        raise InputError("--note-ids, --first-id and --nlp-date are used only with --format omop")
+    for_omop = (request.note_ids, request.vocabulary, request.first_id, request.day)
+    if request.format != "omop" and any(option is not None for option in for_omop):
+        raise InputError("--note-ids, --vocabulary, --first-id and --nlp-date are used only with --format omop")
     if request.options.superseded and request.format not in ("jsonl", "csv"):
         raise InputError("--superseded is used only with --format jsonl or csv")
     if not request.inputs or (jobs is not None and jobs < 1):
         raise InputError("an export needs an input and at least one job")
-    for path in (*request.inputs, request.note_ids, request.options.knowledge):
+    for path in (*request.inputs, request.note_ids, request.vocabulary, request.options.knowledge):
         if path and not Path(path).exists():
             raise InputError(f"{path}: no such file or folder")
 
@@ -140,8 +145,10 @@ def _check_output(request: _Request) -> None:
             raise InputError(f"{name} is written to one file, and {output} is a folder")
         if any(path.name.lower().endswith(SUFFIXES) for path in (output, output.resolve())):
             raise InputError(f"{output} is named as an XMI file, and could overwrite one; choose another name")
-        if request.note_ids:
-            _check_apart(request.note_ids, output)
+        for table in filter(
+            None, (request.note_ids, *(vocabulary_files(request.vocabulary) if request.vocabulary else ()))
+        ):
+            _check_apart(table, output)
 
 
 def _check_apart(source: Path, output: Path) -> None:
@@ -167,7 +174,8 @@ def _open(request: _Request, stack: ExitStack) -> Writer:
     if request.format == "omop":
         note_ids = stack.enter_context(closing(NoteIds(request.note_ids)))
         first_id = 1 if request.first_id is None else request.first_id
-        table = Omop(note_ids, names, first_id=first_id, day=request.day or date.today())
+        vocabulary = stack.enter_context(closing(OmopVocabulary(request.vocabulary))) if request.vocabulary else None
+        table = Omop(note_ids, names, first_id=first_id, day=request.day or date.today(), vocabulary=vocabulary)
     return stack.enter_context(_table_file(table, request.output))
 
 

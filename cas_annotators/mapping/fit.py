@@ -46,7 +46,7 @@ def _ordered(concepts: tuple[Concept, ...], phrase: str, kind: Kind, knowledge: 
     related = {word for level in levels for form in level for word in form.split()}
 
     def distance(concept: Concept) -> tuple[bool, int, float, int]:
-        kinds, name = kinds_of([concept], knowledge), key(words(concept.name))
+        kinds, name = kinds_of([concept], knowledge), key([w for w in words(concept.name) if w != "structure"])
         shared = sum(word in related for word in name.split())
         return (
             bool(kinds) and kind is not Kind.OTHER and not any(agree(kind, other) for other in kinds),

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.terms import LINKS, Words, words
@@ -16,8 +16,8 @@ _MOST_DROPPED = 3
 _MOST_BROADER = 24
 _LONGEST_SYNONYM = 6
 _BEFORE_A_HYPHEN = re.compile(r"(\w+)-(?=\w)")
-_NAMES_A_DISEASE = re.compile(r".{3}(?:itis|osis|oma|pathy|ia)$")
-_PLACE_LINKS = frozenset({"of", "in"})
+_NAMES_A_DISEASE = re.compile(r".{3}(?:itis|osis|oma|pathy)$")
+_PLACE_LINKS = frozenset({"of", "in", "on", "at"})
 
 
 class Rewording:
@@ -26,9 +26,14 @@ class Rewording:
     def __init__(self, knowledge: Knowledge) -> None:
         self._vetoes = vetoes_of(knowledge)
         self._swaps = defaultdict[Words, dict[Words, None]](dict)
+        self._wider = defaultdict[Words, dict[Words, None]](dict)
+        for broad, *narrow in knowledge.rows("mapping_narrower"):
+            self._allow(narrow, narrow)
+            for term in narrow:
+                self._wider[words(term)][words(broad)] = None
         for name in ("equivalences", "mapping_synonyms", "body_parts", "anatomical_terms", "drug_names"):
             for row in knowledge.rows(name):
-                self._allow(row, row)
+                self._allow_equals(list(map(words, row)))
         for adjective, *parts in knowledge.rows("anatomical_adjectives"):
             if len(parts) == 1:  # "cervical" may be the neck or the cervix
                 self._allow([adjective], parts)
@@ -39,12 +44,20 @@ class Rewording:
         self._lists = defaultdict[str, set[str]](set)
         for role, *listed in knowledge.rows("mapping_modifiers"):
             self._lists[role].update(word for entry in listed for word in words(entry))
-        self._lists["modifier"].update(word for term in knowledge.words("anatomical_terms") for word in words(term))
+        self._lists["position"].update(word for term in knowledge.words("anatomical_terms") for word in words(term))
+        self._lists["modifier"] |= self._lists["position"]
+        self._lists["modifier"] -= self._lists["essential"]
 
     def _allow(self, phrases: Iterable[str], replacements: Iterable[str]) -> None:
         targets = dict.fromkeys(map(words, replacements))
         for phrase in phrases:
             self._swaps[words(phrase)].update(targets)
+
+    def _allow_equals(self, terms: list[Words]) -> None:
+        """Let the terms of a class stand for each other, but for those that are narrower than one of the others."""
+        equal = dict.fromkeys(term for term in terms if self._wider.get(term, {}).keys().isdisjoint(terms))
+        for term in equal:
+            self._swaps[term].update(equal)
 
     def synonyms(self, phrase: Words) -> Iterator[list[Words]]:
         """The phrase itself, then its rewordings with one swap, with two, and so on. No word is swapped twice."""
@@ -55,73 +68,94 @@ class Rewording:
             level.append(((), phrase[link + 1 :] + phrase[:link]))
         yield [phrase]
         for _ in range(_MOST_SWAPS):
-            swapped = (result for done, rest in level for result in self._swap_once(done, rest))
+            swapped = (result for done, rest in level for result in _swap_once(self._swaps, done, rest))
             level = list(islice(swapped, _MOST_REWORDINGS))
             if fresh := list(dict.fromkeys(done + rest for done, rest in level if done + rest not in seen)):
                 seen.update(fresh)
                 yield fresh
 
-    def _swap_once(self, done: Words, rest: Words) -> Iterator[tuple[Words, Words]]:
-        for start in range(len(rest)):
-            for end in range(min(len(rest), start + _LONGEST_SYNONYM), start, -1):
-                for other in self._swaps.get(rest[start:end], ()):
-                    if other != rest[start:end]:
-                        yield done + rest[:start] + other, rest[end:]
-
     def broader(self, phrase: Words, text: str) -> Iterator[Words]:
-        """What is left of the phrase without one modifier, then without two, and so on. `text` is its spelling."""
+        """Broader phrases, the nearest first: with a wider word, without modifiers, without the site.
+
+        `text` is the phrase's spelling.
+        """
         end = next((i for i, word in enumerate(phrase) if i and word in self._lists["tail"]), len(phrase))
         core, tail = phrase[:end], phrase[end:]
         if not self._lists["whole"].isdisjoint(core):
             return
-        droppable = self._droppable(core)
-        hyphenated = {word for piece in _BEFORE_A_HYPHEN.findall(text) for word in words(piece)}
-        loose_tail = tail and not self._vetoes.sites(tail)
-        for count in range(_MOST_DROPPED + 1):
-            for dropped in islice(combinations(droppable, count), _MOST_BROADER):
-                if any(core[i] in hyphenated and i + 1 not in dropped for i in dropped):
-                    continue
-                if rest := self._without(core, dropped):
-                    yield from [rest + tail] * bool(dropped)
-                    yield from [rest] * bool(loose_tail)
+        tails = [tail, ()] if tail and not self._vetoes.sites(tail) else [tail]
+        cores = list(self._without_modifiers(core, text))
+        forms = [form + rest for shorter in cores for rest in tails for form in self._widened(shorter)]
+        forms += [disease for shorter in cores if () in tails and (disease := self._without_site(shorter))]
+        yield from (form for form in dict.fromkeys(forms) if form != phrase and not self._is_general(form))
 
-    def implied(self, form: Words) -> Words:
-        """The words of a rewording that only spell out what its head implies: cancer is malignant neoplasm."""
-        return tuple(word for word in form if word in self._lists["implied"])
+    def without_implied(self, form: Words) -> tuple[Words, Words] | None:
+        """A form less the words that only spell out what its head implies, and those: cancer is malignant neoplasm."""
+        implied = tuple(word for word in form if word in self._lists["implied"])
+        bare = tuple(word for word in form if word not in implied)
+        return (
+            (bare, implied) if implied and len(bare) > 1 and bare[-1] != "of" and self._has_general_word(bare) else None
+        )
 
-    def narrows(self, phrase: Words, form: Words, name: Words) -> bool:
-        """Whether `name` is `form` with a modifier or number that `phrase` lacks: "childhood asthma" for "asthma"."""
-        added = set(name) - set(form) - set(phrase)
-        return set(form) - _PLACE_LINKS <= set(name) and any(self._is_listed(word) or word.isdigit() for word in added)
+    def added(self, phrase: Words, form: Words, name: Words) -> set[str]:
+        """The words of a concept's name that are no rewording of `phrase`, or of the `form` in which it was found."""
+        said = {word for start in (phrase, form) for level in self.synonyms(start) for each in level for word in each}
+        return {word for word in set(name) - said - _PLACE_LINKS - LINKS if word.isalnum() and word != "nos"}
 
-    def _is_listed(self, word: str) -> bool:
-        return word in self._lists["modifier"]
+    def narrows(self, form: Words, name: Words, added: set[str]) -> bool:
+        """Whether `name` is `form` and something more: "childhood asthma" for "asthma", but not "asthma disorder"."""
+        return set(form) - _PLACE_LINKS <= set(name) and not added <= self._lists["empty"]
 
-    def _droppable(self, core: Words) -> list[int]:
-        """Listed modifiers anywhere, and other words before the head, but no body part and no word of polarity."""
-        head = next((i for i, word in enumerate(core) if i and (word in _PLACE_LINKS or word in LINKS)), len(core)) - 1
-        sited = self._vetoes.site_positions(core)
-        return [
-            i
+    def is_a_place(self, phrase: Words) -> bool:
+        """Whether the phrase is only body parts and positions."""
+        sited = self._vetoes.site_positions(phrase)
+        return all(
+            i in sited or word in self._lists["position"] or word in _PLACE_LINKS for i, word in enumerate(phrase)
+        )
+
+    def _has_general_word(self, form: Words) -> bool:
+        return not self._lists["general"].isdisjoint(form)
+
+    def _is_general(self, form: Words) -> bool:
+        return all(w in self._lists["general"] or w in self._lists["modifier"] or w in _PLACE_LINKS for w in form)
+
+    def _widened(self, core: Words) -> list[Words]:
+        """`core`, then with a word made wider once, and twice: adenocarcinoma, carcinoma, cancer."""
+        forms = [core]
+        for _ in range(2):
+            forms += [done + rest for form in forms for done, rest in _swap_once(self._wider, (), form)]
+        return forms
+
+    def _without_modifiers(self, core: Words, text: str) -> Iterator[Words]:
+        """`core` itself, then without one modifier, and so on. Any word that is not listed may change the meaning."""
+        sited, causes = self._vetoes.site_positions(core), self._lists["cause"]
+        droppable: list[tuple[int, ...]] = [
+            (i - 1, i) if word in causes else (i,)  # "steroid induced"
             for i, word in enumerate(core)
-            if not (i in sited or word in self._lists["essential"] or word.startswith(("non", "pseudo")))
-            and (self._is_listed(word) or (i < head and len(core[head]) > 2))
+            if (i == 1 and len(core) > 2 if word in causes else word in self._lists["modifier"] and i not in sited)
         ]
+        hyphenated = {word for piece in _BEFORE_A_HYPHEN.findall(text) for word in words(piece)}
+        for count in range(_MOST_DROPPED + 1):
+            for chosen in islice(combinations(droppable, count), _MOST_BROADER):
+                dropped = set(chain(*chosen))
+                rest = tuple(word for i, word in enumerate(core) if i not in dropped)
+                cuts_a_compound = any(core[i] in hyphenated and i + 1 not in dropped for i in dropped)
+                if not cuts_a_compound and not (dropped and self.is_a_place(rest) and not self.is_a_place(core)):
+                    yield rest  # "large liver" is no kind of liver
 
-    def _without(self, core: Words, dropped: tuple[int, ...]) -> Words:
-        """The rest, or nothing if it says too little. Unlisted words go only from the front."""
-        rest = tuple(word for i, word in enumerate(core) if i not in dropped)
-        content = [word for word in rest if word not in _PLACE_LINKS]
-        if all(word in self._lists["general"] or self._is_listed(word) for word in content):
-            return ()
-        unlisted = [i for i in dropped if not self._is_listed(core[i])]
-        if not unlisted:
-            return rest
-        only_a_site = len(self._vetoes.site_positions(rest)) == len(content)
-        from_the_front = all(i in dropped for i in range(unlisted[-1]))
-        eponym = content[-1] == "syndrome"  # half of "Crigler Najjar syndrome" is another syndrome
-        specific = not eponym if len(content) > 1 else _NAMES_A_DISEASE.search(content[0])
-        return rest if from_the_front and specific and not only_a_site else ()
+    def _without_site(self, core: Words) -> Words:
+        """A disease with a name of its own, wherever it is: "synovitis of knee". Nothing for "knee pain"."""
+        sited = self._vetoes.site_positions(core)
+        rest = tuple(word for i, word in enumerate(core) if i not in sited and word not in _PLACE_LINKS)
+        return rest if len(rest) == 1 and _NAMES_A_DISEASE.search(rest[0]) else ()
+
+
+def _swap_once(swaps: dict[Words, dict[Words, None]], done: Words, rest: Words) -> Iterator[tuple[Words, Words]]:
+    for start in range(len(rest)):
+        for end in range(min(len(rest), start + _LONGEST_SYNONYM), start, -1):
+            for other in swaps.get(rest[start:end], ()):
+                if other != rest[start:end]:
+                    yield done + rest[:start] + other, rest[end:]
 
 
 rewording_of = cache(Rewording)

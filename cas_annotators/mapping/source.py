@@ -1,17 +1,14 @@
 """What the readers of all dictionary formats share."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from cas_annotators.errors import InputError
+from cas_annotators.files.tables import LineError
+from cas_annotators.note import Code, Kind
 
-LONGEST_LINE = 1_000_000  # in characters
-
-CUI = re.compile(r"C(?:\d{7}|L\d{6,7})", re.ASCII)
-_UNDECODED = re.compile("[\x00\udc80-\udcff]")
+CUI = re.compile(r"C(?:\d{7,}|L\d{6,7})", re.ASCII)
 _NUMBERED = {
     "C": (re.compile(r"[Cc]?(\d{1,7})", re.ASCII), 7, "CUI"),
     "T": (re.compile(r"[Tt]?(\d{1,3})", re.ASCII), 3, "TUI"),
@@ -26,25 +23,22 @@ class Entry(NamedTuple):
     name: str = ""  # the preferred term
     cuis: tuple[str, ...] = ()
     tuis: tuple[str, ...] = ()
+    codes: tuple[Code, ...] = ()  # of a CUI, in the terminologies that it comes from
+    kind: Kind | None = None  # from a source that has no TUIs
 
 
-class MalformedError(Exception):
-    """A line that its format does not allow. The reader adds the file and the line number."""
+class Source(NamedTuple):
+    """A dictionary before it is compiled."""
 
-    def at(self, path: Path, number: int) -> InputError:
-        return InputError(f"{path}, line {number}: {self}")
+    path: Path
+    files: Callable[[], Iterable[Path]]  # a change to any of these is a change to the dictionary
+    entries: Callable[[], Iterable[Entry]]
+    names_from_terms: bool = True  # whether its first term names a concept that has no name
 
 
-def lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number and without its line end."""
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-        for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE + 1), ""), 1):
-            if (not line.isascii() or "\x00" in line) and _UNDECODED.search(line):
-                raise MalformedError("not UTF-8 text; save the file as UTF-8").at(path, number)
-            if len(line) > LONGEST_LINE:
-                raise MalformedError(f"longer than {LONGEST_LINE:,} characters").at(path, number)
-            if not line.isspace():
-                yield number, line.rstrip("\n")
+def coded(scheme: str, code: str) -> str:
+    """The `Entry.id` of a code that does not tell its own terminology, as "HP:0000045" does."""
+    return f"{scheme}\t{code}" if scheme else code
 
 
 def umls_id(letter: str, value: str) -> str:
@@ -53,5 +47,5 @@ def umls_id(letter: str, value: str) -> str:
         return value
     pattern, digits, name = _NUMBERED[letter]
     if not (match := pattern.fullmatch(value)):
-        raise MalformedError(f"{value[:40]!r} is not a {name}")
+        raise LineError(f"{value[:40]!r} is not a {name}")
     return letter + match[1].zfill(digits)

@@ -30,11 +30,16 @@ _SEMANTIC_TAG = re.compile(
 _PREFIX = re.compile(r"\b(?:(non)[ -]+|(anti|co|extra|hyper|hypo|inter|intra|micro|peri|post|pre|re|sub) ?- ?)(?=\w)")
 _NUMBER_OF_A_NAME = re.compile(r"\b(?!type)([a-z]{1,4}) ?- ?(?=\d)")  # "IL-2"
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+|[+/<>&]|(?<=\w)-(?=[ /)]|$)")
+_IN_TOKENS = re.compile(
+    r"(?<=\d) (?=\.\d)|(?<=\d\.) (?=\d)|(?<=\d) (?=\. \d)|(?<=\w) (?=-(?: [/)]|$))"
+)  # "0 .5", "igd -"
 
 
 def words(term: str) -> Words:
     """The words of `term` in order, each in one spelling, with no determiners."""
     text = _PREFIX.sub(r"\1\2", POSSESSIVE.sub("", _SEMANTIC_TAG.sub("", fold(term))))
+    if " ." in text or " -" in text:
+        text = _IN_TOKENS.sub("", text)
     found = _WORD.findall(_NUMBER_OF_A_NAME.sub(r"\1", text) if "-" in text else text)
     result: list[str] = []
     previous = "of"

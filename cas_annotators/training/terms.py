@@ -1,15 +1,13 @@
 """Read the known phrases that vectors and counts are trained with."""
 
-import csv
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, product
 from pathlib import Path
 
 from cas_annotators.errors import InputError
-from cas_annotators.training.corpus import list_files, read_lines
+from cas_annotators.files.tables import Columns, Table, heading
+from cas_annotators.training.corpus import list_files
 
-_COLUMNS = ("term", "phrase")
-_HEADER_WITHIN = 10  # lines; a title may come first
+_ROLES = {"term": "term", "terms": "term", "phrase": "term", "phrases": "term", "kind": "kind"}
 
 
 def read_terms(paths: Iterable[Path]) -> dict[str, str]:
@@ -29,21 +27,18 @@ def read_terms(paths: Iterable[Path]) -> dict[str, str]:
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str]]:
-    lines = (line for line in read_lines(path) if line.strip())
-    opening = list(islice(lines, _HEADER_WITHIN))
-    for (place, line), separator in product(enumerate(opening), "\t,;|"):
-        header = [cell.strip().strip('"').lower() for cell in line.split(separator)]
-        column = next((name for name in _COLUMNS if name in header), None)
-        if column and (len(header) > 1 or not place):
-            yield from _column(chain(opening[place + 1 :], lines), separator, header, column)
-            return
-    if not any("\t" in line.strip() for line in opening):
-        yield from ((line.strip(), "") for line in chain(opening, lines))
+    table = Table(path, _columns)
+    if not table.header:
+        if not (table.separator == "\t" and any(len(cells) > 1 for cells in table.sample)):
+            yield from ((cells[0], "") for _, cells in Table(path, separators="\t").rows())
+        return
+    rows = table.rows() if len(table.header) > 1 else Table(path, _columns, separators="\t").rows()
+    for _, cells in rows:
+        row = {role: cells[places[0]] for role, places in table.columns.items() if places[0] < len(cells)}
+        if term := row.get("term"):
+            yield term, row.get("kind", "").lower()
 
 
-def _column(lines: Iterable[str], separator: str, header: list[str], column: str) -> Iterator[tuple[str, str]]:
-    # A line at a time, so that a stray quotation mark in one term cannot swallow the next.
-    for line in lines:
-        row = dict(zip(header, next(csv.reader([line], delimiter=separator)), strict=False))
-        if term := row.get(column, "").strip():
-            yield term, row.get("kind", "").strip().lower()
+def _columns(cells: list[str]) -> Columns:
+    columns = {role: [n] for n, cell in reversed(list(enumerate(cells))) if (role := _ROLES.get(heading(cell)))}
+    return columns if "term" in columns else {}

@@ -10,7 +10,7 @@ import pytest
 from export_support import enriched, entity, export, problems, write
 from xmi_support import xmi
 
-from cas_annotators import InputError
+from cas_annotators import InputError, Pipeline, Settings
 
 SMALL = problems("gout", "gout")
 TABLE = """CREATE TABLE note_nlp (
@@ -134,3 +134,97 @@ def test_a_bad_table_is_refused_with_its_line(tmp_path, table, message):
     write(tmp_path, {"a.xmi": SMALL, "ids": table.encode()})
     with pytest.raises(InputError, match=message):
         export(tmp_path / "a.xmi", "-f", "omop", "--note-ids", tmp_path / "ids")
+
+
+CONCEPT = """\
+concept_id|concept_name|domain_id|vocabulary_id|concept_class_id|standard_concept|concept_code|valid_start_date|\
+valid_end_date|invalid_reason
+1|"Gout|Condition|SNOMED|Disorder|S|90560007|19700101|20991231|
+2|Aspirin|Drug|SNOMED|Substance||387458008|19700101|20991231|
+3|aspirin|Drug|RxNorm|Ingredient|S|1191|19700101|20991231|
+4|Old fever|Condition|SNOMED|Finding|S|111111|19700101|20100101|U
+5|Fever"|Condition|SNOMED|Finding|S|386661006|19700101|20991231|
+6|Old acne|Condition|SNOMED|Finding|S|222222|19700101|20100101|D
+7|Gout with fever|Condition|ICD10CM|Billing code||M10.9|19700101|20991231|
+8|Something else|Condition|Other|Disorder|S|1191|19700101|20991231|
+""".replace("|", "\t").encode()
+RELATIONSHIP = """\
+concept_id_1|concept_id_2|relationship_id|valid_start_date|valid_end_date|invalid_reason
+1|1|Maps to|19700101|20991231|
+2|3|Maps to|19700101|20991231|
+4|1|Maps to|19700101|20100101|D
+4|8|Maps to value|19700101|20991231|
+4|5|Maps to|19700101|20991231|
+6|4|Maps to|19700101|20991231|
+6|1|Is a|19700101|20991231|
+7|1|Maps to|19700101|20991231|
+7|5|Maps to|19700101|20991231|
+""".replace("|", "\t").encode()
+CUIS = {
+    "gout": "C0018099 SNOMEDCT_US[222222,90560007]",
+    "aspirin": "C0004057, RxNorm=[1191]",
+    "fever": "C0015967 SNOMEDCT_US[111111]",
+    "acne": "C0702166 SNOMEDCT_US[222222]",
+    "lupus": "C0409974 SNOMEDCT_US[333333]",
+}
+CODED = xmi(". ".join(CUIS), *(entity(". ".join(CUIS), word, cui=cui) for word, cui in CUIS.items()), clamp=True)
+
+
+def test_postgresql_joins_the_rows_to_the_vocabulary(tmp_path, sql):
+    write(tmp_path, {"1.xmi": CODED, "v/CONCEPT.csv": CONCEPT, "v/CONCEPT_RELATIONSHIP.csv": RELATIONSHIP})
+    export(tmp_path / "1.xmi", "-f", "omop", "--vocabulary", tmp_path / "v", "-o", tmp_path / "rows.csv")
+    columns = ", ".join(f"{name} text" for name in CONCEPT.decode().partition("\n")[0].split()[1:])
+    sql(f"{TABLE.replace('note_nlp (', 'coded (')}; CREATE TABLE concept (concept_id integer PRIMARY KEY, {columns})")
+    sql(r"COPY concept FROM STDIN WITH (FORMAT csv, HEADER match, DELIMITER E'\t', QUOTE E'\b')", CONCEPT)
+    sql("COPY coded FROM STDIN WITH (FORMAT csv, HEADER match)", (tmp_path / "rows.csv").read_bytes())
+    assert sql(
+        """SELECT lexical_variant, source.concept_code, standard.vocabulary_id, standard.concept_code FROM coded
+        LEFT JOIN concept source ON source.concept_id = note_nlp_source_concept_id
+        LEFT JOIN concept standard ON standard.concept_id = note_nlp_concept_id ORDER BY note_nlp_id"""
+    ) == [
+        "gout|90560007|SNOMED|90560007",
+        "aspirin|1191|RxNorm|1191",
+        "fever|111111|SNOMED|386661006",
+        "acne|222222||",
+        "lupus|||",
+    ]
+
+
+def concept_ids(*arguments):
+    found = rows(export(*arguments, "-f", "omop"))
+    return [f"{row['note_nlp_source_concept_id']}>{row['note_nlp_concept_id']}" for row in found]
+
+
+def test_without_relationships_only_a_standard_concept_is_given_as_one(tmp_path):
+    write(tmp_path, {"1.xmi": CODED, "CONCEPT.csv": CONCEPT})
+    assert concept_ids(tmp_path, "--vocabulary", tmp_path / "CONCEPT.csv") == ["1>1", "3>3", "4>0", "6>0", "0>0"]
+
+
+def test_a_reading_whose_code_maps_to_two_concepts_has_two_rows(tmp_path):
+    terms = b"ICD10CM:M10.9\tbreast cancer"
+    write(tmp_path, {"v/CONCEPT.csv": CONCEPT, "v/concept_relationship.csv": RELATIONSHIP, "terms.tsv": terms})
+    note = problems("She has breast and ovarian cancer.", "breast and ovarian cancer")
+    write(tmp_path, {"1.xmi": Pipeline(Settings(dictionary=tmp_path / "terms.tsv")).enrich(note).data})
+    assert concept_ids(tmp_path, "--vocabulary", tmp_path / "v") == ["7>1", "7>5", "0>0"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (RELATIONSHIP, "line 1: expected the header of OMOP's table"),
+        (CONCEPT.replace(b"386661006", b"3.86661E+08"), "line 6: a spreadsheet has turned"),
+        (CONCEPT + b"9\tCut sh", "line 10: 2 cells under a header of 10"),
+        (CONCEPT.partition(b"\n")[0], "holds no concepts"),
+    ],
+    ids=["other table", "rounded", "cut short", "empty"],
+)
+def test_a_bad_vocabulary_is_refused(tmp_path, content, message):
+    write(tmp_path, {"1.xmi": SMALL, "CONCEPT.csv": content})
+    with pytest.raises(InputError, match=message):
+        export(tmp_path / "1.xmi", "-f", "omop", "--vocabulary", tmp_path)
+
+
+def test_the_vocabulary_is_never_overwritten(tmp_path):
+    write(tmp_path, {"1.xmi": SMALL, "CONCEPT.csv": CONCEPT})
+    with pytest.raises(InputError, match="would overwrite"):
+        export(tmp_path / "1.xmi", "-f", "omop", "--vocabulary", tmp_path, "-o", tmp_path / "CONCEPT.csv")

@@ -13,7 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["cas_annotators"]):
     from cas_annotators.errors import InputError
-    from cas_annotators.mapping.formats import read_entries
+    from cas_annotators.mapping.formats import sources_at
     from cas_annotators.mapping.terms import key, words
 
 SUFFIXES = (".tsv", ".bsv", ".script", ".rrf", ".obo")
@@ -23,7 +23,7 @@ def read(folder, data):
     path = folder / f"terms{SUFFIXES[data[0] % len(SUFFIXES) if data else 0]}"
     path.write_bytes(data[1:])
     try:
-        for entry in read_entries([path]):
+        for entry in sources_at(path, notes=None)[0].entries():
             assert entry.id
             "".join([entry.id, entry.name, key(words(entry.term))]).encode()  # as SQLite must
     except InputError as error:

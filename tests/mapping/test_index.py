@@ -6,12 +6,13 @@ import pytest
 
 from cas_annotators.errors import InputError
 from cas_annotators.mapping import index
+from cas_annotators.mapping.cache import CACHE_VARIABLE
 from cas_annotators.mapping.dictionary import open_dictionary
 
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv(index.CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "cache"))
     return tmp_path / "cache" / "dictionaries"
 
 
@@ -25,7 +26,7 @@ def source(tmp_path):
 
 def test_is_compiled_once_and_writes_nothing_beside_the_source(cache, source, monkeypatch):
     first = open_dictionary(source)
-    monkeypatch.delattr(index, "read_entries")
+    monkeypatch.delattr(index, "_facts")
     assert open_dictionary(source).fingerprint == first.fingerprint
     assert list(source.parent.iterdir()) == [source]
 
@@ -74,16 +75,16 @@ def test_is_private(cache, source, monkeypatch):
 
 
 def test_an_unusable_cache_is_explained(source, monkeypatch):
-    monkeypatch.setenv(index.CACHE_VARIABLE, str(source))
-    with pytest.raises(InputError, match=f"set {index.CACHE_VARIABLE}"):
+    monkeypatch.setenv(CACHE_VARIABLE, str(source))
+    with pytest.raises(InputError, match=f"set {CACHE_VARIABLE}"):
         open_dictionary(source)
 
 
 WORKER = """
 import sys
 from cas_annotators.mapping import dictionary, index
-read = index.read_entries
-index.read_entries = lambda files: print("compiled") or read(files)
+compile = index._compile
+index._compile = lambda *arguments: print("compiled") or compile(*arguments)
 print(dictionary.open_dictionary(sys.argv[1]).is_term("term 19999"))
 """
 

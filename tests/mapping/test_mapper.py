@@ -4,6 +4,7 @@ import pytest
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.dictionary import open_dictionary
+from cas_annotators.mapping.fit import by_fit
 from cas_annotators.mapping.mapper import ConceptMapper
 from cas_annotators.note import Concept, Kind, Mention, Note, Reading
 
@@ -43,6 +44,18 @@ Myocardial Infarction
 Liver Injury
 Ascites
 ascites
+Chest
+Back
+Liver
+Navicular
+Rash
+Synovitis
+Renal Carcinoma
+Nephrogenic Polyuria = Polyuria
+Navicular Avulsion = Flake
+Wilms Tumor = Renal Growth = Left Renal Growth = Left Kidney Embryoma = Left Nephroblastoma
+Frozen Shoulder
+Dementia
 """
 
 
@@ -50,7 +63,10 @@ ascites
 def dictionary(tmp_path_factory):
     path = tmp_path_factory.mktemp("terms") / "terms.bsv"
     rows = [line.split(" = ") for line in CONCEPTS.strip().splitlines()]
-    path.write_text("".join(f"{n}|T191|{term}|{row[0]}\n" for n, row in enumerate(rows, 1) for term in row))
+    types = dict.fromkeys(("Chest", "Back", "Liver", "Navicular"), "T023")
+    types |= dict.fromkeys(("CT of Abdomen", "CT of Chest with Contrast"), "T060")
+    lines = (f"{n}|{types.get(row[0], 'T191')}|{term}|{row[0]}\n" for n, row in enumerate(rows, 1) for term in row)
+    path.write_text("".join(lines))
     return open_dictionary(path)
 
 
@@ -63,7 +79,15 @@ def names(dictionary, phrase):
     [
         ("BREAST CANCERS", "Breast Cancer"),
         ("cancer of the breast", "Breast Cancer"),
-        ("mammary carcinoma", "Breast Cancer"),
+        ("mammary malignancy", "Breast Cancer"),
+        ("breast carcinoma", ">Breast Cancer"),
+        ("adenocarcinoma of the breast", ">Breast Cancer"),
+        ("kidney carcinoma", "Renal Carcinoma"),
+        ("synovitis of the left knee", ">Synovitis"),
+        ("steroid-induced dementia", ">Dementia"),
+        ("frozen shoulder", "Frozen Shoulder"),
+        ("upper back", ">Back"),
+        ("left renal growth", "Wilms Tumor"),
         ("renal failure", "Kidney Failure"),
         ("type II diabetes mellitus", "Diabetes Mellitus, Type 2"),
         ("haemolytic anaemia", "Hemolytic Anemia"),
@@ -92,6 +116,16 @@ def test_matches(dictionary, phrase, name):
     [
         "ovarian cancer",  # never the head's concept
         "severe pain",
+        "rash on the chest",
+        "rash on the back",
+        "itching over the back",
+        "large liver",
+        "kidney cancer",  # a carcinoma is narrower
+        "walking pneumonia",  # a word that is not listed may change the meaning
+        "secondary breast cancer",
+        "severe polyuria",
+        "small flake",  # the dictionary knows that its concept's name has a site
+        "right renal growth",  # most of the concept's terms give the other side
         "pulmonary hypertension",
         "portal hypertension",
         "neck cancer",
@@ -158,3 +192,29 @@ def test_takes_the_upstream_concept_of_the_same_words_only(dictionary):
 def test_the_semantic_type_decides_the_kind(dictionary):
     (mapped,) = ConceptMapper(dictionary, Knowledge()).map(Note(text="x"), [reading("breast cancer")])
     assert mapped.kind is Kind.DISORDER
+
+
+def test_a_reading_never_gets_a_concept_of_another_kind(tmp_path):
+    (path := tmp_path / "a.bsv").write_text("1|T029|chest rash|Chest\n2|T047|left knee|Knee injury\n")
+    assert names(open_dictionary(path), "chest rash") == names(open_dictionary(path), "left knee") == []
+    site = Mention(begin=0, end=10, kind=Kind.ANATOMY, concepts=(Concept(cui="C0000001", tuis=("T029",)),))
+    mapper, rash = ConceptMapper(None, Knowledge()), replace(reading("chest rash"), kind=Kind.FINDING)
+    assert mapper.map(Note(text="chest rash", mentions=(site,)), [rash]) == (rash,)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "kind", "listed"),
+    [
+        ("Fever", Kind.FINDING, "Forced expiratory volume function:T042, Forced Vital Capacity:T034, *Fever:T033"),
+        ("fever", Kind.FINDING, ":T042, :T034, *:T033"),
+        ("fevers", Kind.FINDING, "Forced expiratory volume:T033, *Pyrexia:T033"),
+        ("cold", Kind.DISORDER, "Cold:T061, *Common cold:T047"),
+        ("stomach", Kind.ANATOMY, "Entire stomach:T023, *Stomach structure:T023"),
+        ("breast cancer", Kind.DISORDER, "Breast Carcinoma:T191, *Malignant neoplasm of breast:T191"),
+        ("CAD", Kind.DISORDER, "Coronary Arteriosclerosis:T047, *Coronary Artery Disease:T047"),
+    ],
+)
+def test_the_concept_that_fits_comes_first(phrase, kind, listed):
+    described = [each.split(":") for each in listed.split(", ")]
+    concepts = [Concept(cui=name + tui, name=name.lstrip("*"), tuis=(tui,)) for name, tui in described]
+    assert by_fit(concepts, phrase, kind, Knowledge())[0].cui.startswith("*")

@@ -11,7 +11,7 @@ from cas_annotators.ellipsis.expander import Expander
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.gold_phrases import read_gold, read_gold_files
 from cas_annotators.evaluation.phrases import estimate
-from cas_annotators.mapping.index import CACHE_VARIABLE
+from cas_annotators.mapping.cache import CACHE_VARIABLE
 
 LINE = "arm or leg pain\tarm pain|leg pain\n"
 

@@ -1,0 +1,128 @@
+"""Look a phrase up in a dictionary: its own words, then its synonyms, then broader phrases."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+
+from cas_annotators.lexicon.kinds import KindGuesser
+from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.mapping.dictionary import Dictionary, Listing, Terminology
+from cas_annotators.mapping.fit import agree, by_fit, kinds_of
+from cas_annotators.mapping.rewording import rewording_of
+from cas_annotators.mapping.terms import Words, key, words
+from cas_annotators.mapping.vetoes import vetoes_of
+from cas_annotators.note import Concept, Kind
+
+LONGEST_REWORDED = 12  # in words; a longer phrase must be in the dictionary as it is
+
+
+class Search:
+    """Stops at the first step that finds something, and within a step at the first terminology that does."""
+
+    def __init__(self, dictionary: Dictionary, knowledge: Knowledge) -> None:
+        self._sources, self._knowledge = dictionary.terminologies, knowledge
+        self._rewording, self._vetoes = rewording_of(knowledge), vetoes_of(knowledge)
+        self._guesser = KindGuesser(knowledge)
+        self._is_site = lru_cache(maxsize=20_000)(self._names_a_site)
+
+    def find(self, text: str, kind: Kind | None) -> tuple[Concept, ...]:
+        """The concepts of the phrase `text`, whose context says that it is of `kind`."""
+        phrase, own = words(text), self._guesser.guess(text, kind)
+        for source in self._sources:
+            if found := self._listed(source, text, phrase, own):
+                return by_fit(_concepts(found), text, own, self._knowledge)
+        if len(phrase) > LONGEST_REWORDED:
+            return ()
+        for forms, broader in self._attempts(text, phrase):
+            for source in self._sources:
+                if found := self._fitting(source, phrase, own, forms, broader):
+                    return tuple(replace(each, broader=broader) for each in _concepts(found)) if _is_one(found) else ()
+        return ()
+
+    def _attempts(self, text: str, phrase: Words) -> Iterator[tuple[dict[Words, Words], bool]]:
+        """Forms to look up together, each with the words that it leaves implied, and whether they are broader."""
+        for start in chain([phrase], self._rewording.broader(phrase, text)):
+            levels = list(self._rewording.synonyms(start))
+            for level in levels[start is phrase :]:
+                yield dict.fromkeys(level, ()), start is not phrase
+            for level in levels:
+                if bare := dict(filter(None, map(self._rewording.without_implied, level))):
+                    yield bare, True
+
+    def _listed(self, source: Terminology, text: str, phrase: Words, own: Kind) -> list[Listing]:
+        """The dictionary's own word is taken for a term, unless its concept is of another kind or side."""
+        terms, spelling = source.terms([key(phrase)]), text.casefold().split()
+        if own is Kind.ANATOMY and not self._rewording.is_a_place(phrase):
+            own = Kind.OTHER  # "frozen shoulder"
+        for alike in (
+            [term for term in terms if term.text.casefold().split() == spelling],
+            [term for term in terms if words(term.text) == phrase],
+            terms,
+        ):
+            listings = map(source.listing, dict.fromkeys(term.id for term in alike))
+            if found := [
+                listing
+                for listing in listings
+                if _allows(own, self._kinds(listing)) and not self._vetoes.other_side(phrase, words(listing.name))
+            ]:
+                return _named(found, {key(phrase)})
+        return []
+
+    def _fitting(
+        self, source: Terminology, phrase: Words, own: Kind, forms: dict[Words, Words], broader: bool
+    ) -> list[Listing]:
+        """The concepts of any of `forms` that are of the phrase's kind, and neither contradict it nor say more."""
+        by_key = {key(form): form for form in forms}
+        fitting = []
+        for identifier, form in {term.id: by_key[key(words(term.text))] for term in source.terms(by_key)}.items():
+            listing, meant = source.listing(identifier), phrase + forms[form]
+            kinds = self._kinds(listing) or [self._guesser.guess(listing.name)]
+            if (
+                _allows(own, [kind for kind in kinds if kind is not Kind.OTHER])
+                and not (
+                    broader and own is Kind.OTHER and Kind.ANATOMY in kinds and not self._rewording.is_a_place(phrase)
+                )
+                and not self._contradicts(meant, listing)
+                and not self._says_more(meant, form, words(listing.name))
+            ):
+                fitting.append(listing)
+        return _named(fitting, set(by_key))
+
+    def _kinds(self, listing: Listing) -> list[Kind]:
+        return kinds_of(listing.concepts, self._knowledge) or list(listing.kinds)
+
+    def _contradicts(self, phrase: Words, listing: Listing) -> bool:
+        """By its name or, as that may be an eponym or a code, by most of its terms."""
+        against = [self._vetoes.contradicts(phrase, words(term)) for term in (listing.name, *listing.terms)]
+        return against[0] or 2 * sum(against[1:]) > len(listing.terms)
+
+    def _says_more(self, phrase: Words, form: Words, name: Words) -> bool:
+        """Whether a general term is filed under a narrow concept: "dysplasia" under Cervical dysplasia."""
+        added = self._rewording.added(phrase, form, name)
+        if self._rewording.narrows(form, name, added):
+            return True
+        return not self._vetoes.sites(phrase) and any(map(self._is_site, added))
+
+    def _names_a_site(self, word: str) -> bool:
+        """By our lists, or by the dictionary's own anatomy."""
+        listings = (source.listing(term.id) for source in self._sources for term in source.terms([word]))
+        return bool(self._vetoes.sites((word,))) or any(self._kinds(each) == [Kind.ANATOMY] for each in listings)
+
+
+def _allows(own: Kind, kinds: list[Kind]) -> bool:
+    return own is Kind.OTHER or not kinds or any(agree(own, kind) for kind in kinds)
+
+
+def _concepts(listings: list[Listing]) -> list[Concept]:
+    return [concept for listing in listings for concept in listing.concepts]
+
+
+def _named(listings: list[Listing], keys: set[str]) -> list[Listing]:
+    """A concept whose own name was matched goes before one that was matched through a synonym."""
+    return [listing for listing in listings if key(words(listing.name)) in keys] or listings
+
+
+def _is_one(listings: list[Listing]) -> bool:
+    """Whether all are one concept, or have one name, as when a table joins several terminologies."""
+    return len({key(words(listing.name)) for listing in listings}) == 1
