@@ -1,10 +1,12 @@
 """What the formats share: their interface, and names and permissions for what they write."""
 
 import errno
+import os
 import re
+import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -45,14 +47,22 @@ class Folder:
         stems = chain((stem(document.name), document.name), numbered)
         return next(each for each in stems if self._names.claim(each.casefold()))
 
-    def write(self, name: str, text: str, document: NoteRows, access: Access | None = None) -> None:
-        """Write a file that is no more widely readable than the document, or than `access` if that is given."""
-        target, access = self.root / name, access or document.access
+    def prepare(self, name: str, document: NoteRows) -> None:
+        """Make the folder for a file, and raise `InputError` now if its name could not be written later."""
+        target = self.root / name
         with self.name_faults():
             if not target.parent.is_dir():
                 make_folder(target.parent, access_of(document.source.parent))
-            with write_whole(target, access._replace(mode=access.mode | 0o600)) as file:
-                file.write(encode(text))
+            with suppress(FileNotFoundError):
+                if stat.S_ISDIR(target.lstat().st_mode):
+                    raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+
+    def write(self, name: str, text: str, document: NoteRows, access: Access | None = None) -> None:
+        """Write a file that is no more widely readable than the document, or than `access` if that is given."""
+        self.prepare(name, document)
+        access = access or document.access
+        with self.name_faults(), write_whole(self.root / name, access._replace(mode=access.mode | 0o600)) as file:
+            file.write(encode(text))
 
     @staticmethod
     @contextmanager

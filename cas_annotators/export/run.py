@@ -15,7 +15,7 @@ from cas_annotators.export.note_ids import NoteIds
 from cas_annotators.export.omop import Omop
 from cas_annotators.export.output import OPEN, Folder, Writer, encode, narrower
 from cas_annotators.export.reading import NoteRows, RowOptions, default_jobs, read_all
-from cas_annotators.export.report import HtmlReport
+from cas_annotators.export.report.writer import HtmlReport
 from cas_annotators.export.statuses import StatusSource
 from cas_annotators.export.tables import Csv, JsonLines, RowFormat
 from cas_annotators.export.vocabulary import OmopVocabulary, vocabulary_files

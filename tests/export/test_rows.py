@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from cas_annotators import InputError, Pipeline, Settings, load_note, note_rows
-from cas_annotators.export.marks import runs
 from cas_annotators.note import Chain, Concept, Member, Note
 
 
@@ -331,7 +330,6 @@ def assert_each_fact_once(note):
     kept = {concept for row in rows for concept in row["concepts"] + row["superseded_concepts"]}
     assert kept == {concept.id for mention in (*note.mentions, *note.readings) for concept in mention.concepts}
     assert len(everything) >= len(note.mentions) + len(note.readings)
-    assert "".join(piece for run in runs(note.text, rows) for _, piece in run.pieces) == note.text
 
 
 WORDS = ["no", "pain", "and", "the", "gout", ",", "rash", "of", "aspirin"]

@@ -1,0 +1,1 @@
+"""The HTML report: an index to search, and a page for each note."""
