@@ -3,10 +3,11 @@
 import sqlite3
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from threading import Lock
+from typing import Any, NamedTuple
 
 from cas_annotators.errors import InputError
 from cas_annotators.mapping.formats import sources_at
@@ -40,7 +41,7 @@ class Terminology:
     """One source's terms by their key, and its concepts by their id."""
 
     def __init__(self, index: sqlite3.Connection) -> None:
-        self._index = index
+        self._index, self._lock = index, Lock()
         self.fingerprint, self._names_from_terms = index.execute("SELECT * FROM source").fetchone()
         self.index_path = Path(index.execute("PRAGMA database_list").fetchone()[2])
         weakref.finalize(self, index.close)
@@ -48,17 +49,17 @@ class Terminology:
     def terms(self, keys: Collection[str]) -> list[Term]:
         """The terms that have one of `keys`, in the order of the source."""
         query = f"SELECT id, text FROM term WHERE hash IN ({','.join('?' * len(keys))}) ORDER BY rowid"
-        found = map(Term._make, self._index.execute(query, list(map(key_hash, keys))))
+        found = map(Term._make, self._ask(query, list(map(key_hash, keys))))
         return [term for term in found if (term_key := key(words(term.text))) and term_key in keys]
 
     def listing(self, identifier: str) -> Listing:
         """All that is known of the id of a `Term`."""
         facts = defaultdict[str, dict[str, None]](dict)
         query = "SELECT field, value FROM fact WHERE id = ? ORDER BY rowid"
-        for field, value in self._index.execute(query, (identifier,)):
+        for field, value in self._ask(query, (identifier,)):
             facts[field][value] = None
         query = f"SELECT text FROM term WHERE id = ? ORDER BY rowid LIMIT {_MOST_SYNONYMS}"
-        terms = tuple(text for [text] in self._index.execute(query, (identifier,)))
+        terms = tuple(text for [text] in self._ask(query, (identifier,)))
         name, tuis = next(iter(facts["name"] or terms)), tuple(sorted(facts["tui"]))
         shown = name if facts["name"] or self._names_from_terms else ""
         codes = [(scheme, code) for scheme, _, code in (value.rpartition("\t") for value in facts["code"])]
@@ -70,6 +71,10 @@ class Terminology:
             codes.insert(0, (scheme or (code.rpartition(":")[0] if "/" not in code else ""), code))
         concepts = tuple(Concept(cui=cui, name=shown, tuis=tuis).with_codes(codes) for cui in cuis)
         return Listing(concepts, name, terms, tuple(map(Kind, facts["kind"])))
+
+    def _ask(self, query: str, values: Sequence[object]) -> list[Any]:
+        with self._lock:  # threads may share a dictionary, but not a prepared statement
+            return self._index.execute(query, values).fetchall()
 
 
 class Dictionary:

@@ -18,6 +18,8 @@ _LONGEST_SYNONYM = 6
 _BEFORE_A_HYPHEN = re.compile(r"(\w+)-(?=\w)")
 _NAMES_A_DISEASE = re.compile(r".{3}(?:itis|osis|oma|pathy)$")
 _PLACE_LINKS = frozenset({"of", "in", "on", "at"})
+_LINKS = _PLACE_LINKS | LINKS
+_DENYING = ("non", "pseudo")
 
 
 class Rewording:
@@ -85,6 +87,7 @@ class Rewording:
             return
         tails = [tail, ()] if tail and not self._vetoes.sites(tail) else [tail]
         cores = list(self._without_modifiers(core, text))
+        cores += [rest for shorter in cores[:1] + cores[-1:] for rest in self._without_front(shorter, text)]
         forms = [form + rest for shorter in cores for rest in tails for form in self._widened(shorter)]
         forms += [disease for shorter in cores if () in tails and (disease := self._without_site(shorter))]
         yield from (form for form in dict.fromkeys(forms) if form != phrase and not self._is_general(form))
@@ -100,7 +103,7 @@ class Rewording:
     def added(self, phrase: Words, form: Words, name: Words) -> set[str]:
         """The words of a concept's name that are no rewording of `phrase`, or of the `form` in which it was found."""
         said = {word for start in (phrase, form) for level in self.synonyms(start) for each in level for word in each}
-        return {word for word in set(name) - said - _PLACE_LINKS - LINKS if word.isalnum() and word != "nos"}
+        return {word for word in set(name) - said - _LINKS if word.isalnum() and word != "nos"}
 
     def narrows(self, form: Words, name: Words, added: set[str]) -> bool:
         """Whether `name` is `form` and something more: "childhood asthma" for "asthma", but not "asthma disorder"."""
@@ -127,14 +130,14 @@ class Rewording:
         return forms
 
     def _without_modifiers(self, core: Words, text: str) -> Iterator[Words]:
-        """`core` itself, then without one modifier, and so on. Any word that is not listed may change the meaning."""
+        """`core` itself, then without one of the listed modifiers, and so on."""
         sited, causes = self._vetoes.site_positions(core), self._lists["cause"]
         droppable: list[tuple[int, ...]] = [
             (i - 1, i) if word in causes else (i,)  # "steroid induced"
             for i, word in enumerate(core)
             if (i == 1 and len(core) > 2 if word in causes else word in self._lists["modifier"] and i not in sited)
         ]
-        hyphenated = {word for piece in _BEFORE_A_HYPHEN.findall(text) for word in words(piece)}
+        hyphenated = _hyphenated(text)
         for count in range(_MOST_DROPPED + 1):
             for chosen in islice(combinations(droppable, count), _MOST_BROADER):
                 dropped = set(chain(*chosen))
@@ -143,11 +146,26 @@ class Rewording:
                 if not cuts_a_compound and not (dropped and self.is_a_place(rest) and not self.is_a_place(core)):
                     yield rest  # "large liver" is no kind of liver
 
+    def _without_front(self, core: Words, text: str) -> Iterator[Words]:
+        """`core` less its first words, listed or not, if its head stays what it is whatever stands before it."""
+        head = core[-1] if core else ""
+        is_growth, sited = head in self._lists["growth"], self._vetoes.site_positions(core)
+        if (is_growth and sited) or head.endswith(tuple(self._lists["ending"])):
+            for start, word in enumerate(core[: min(_MOST_DROPPED, len(core) - 1)], 1):
+                if start - 1 in sited or word in self._lists["essential"] or word in _LINKS or word.startswith(_DENYING):
+                    return
+                if word not in _hyphenated(text):
+                    yield core[start:]
+
     def _without_site(self, core: Words) -> Words:
         """A disease with a name of its own, wherever it is: "synovitis of knee". Nothing for "knee pain"."""
         sited = self._vetoes.site_positions(core)
         rest = tuple(word for i, word in enumerate(core) if i not in sited and word not in _PLACE_LINKS)
         return rest if len(rest) == 1 and _NAMES_A_DISEASE.search(rest[0]) else ()
+
+
+def _hyphenated(text: str) -> set[str]:
+    return {word for piece in _BEFORE_A_HYPHEN.findall(text) for word in words(piece)}
 
 
 def _swap_once(swaps: dict[Words, dict[Words, None]], done: Words, rest: Words) -> Iterator[tuple[Words, Words]]:

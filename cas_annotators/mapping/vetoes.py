@@ -1,5 +1,6 @@
 """Tell when a concept's name contradicts a phrase in side, site or polarity."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -9,6 +10,7 @@ from cas_annotators.mapping.terms import Words, words
 
 _LONGEST_SITE = 3
 _SIDES = frozenset({"left", "right", "bilateral"})
+_MALIGNANT = re.compile(r"cancer|carcinoma|sarcoma|malignan")
 _OPPOSED_PREFIXES = (("hyper", "hypo"), ("hypo", "hyper"), ("non", ""), ("", "non"))
 
 
@@ -50,6 +52,8 @@ class Vetoes:
         """Whether `name` has the opposite of a word of `phrase`, or lies in another part of the body."""
         ours, theirs = set(phrase) - set(name), set(name) - set(phrase)
         if any(not theirs.isdisjoint(self._opposed(word)) for word in ours):
+            return True
+        if "benign" in ours and any(map(_MALIGNANT.search, theirs)):
             return True
         if _labels(ours) and _labels(theirs):  # "T cell" and "B cell", "type 1" and "type 2"
             return True

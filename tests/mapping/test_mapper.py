@@ -86,6 +86,8 @@ def names(dictionary, phrase):
         ("synovitis of the left knee", ">Synovitis"),
         ("steroid-induced dementia", ">Dementia"),
         ("frozen shoulder", "Frozen Shoulder"),
+        ("lobular breast cancer", ">Breast Cancer"),
+        ("villonodular synovitis", ">Synovitis"),
         ("upper back", ">Back"),
         ("left renal growth", "Wilms Tumor"),
         ("renal failure", "Kidney Failure"),
@@ -121,7 +123,8 @@ def test_matches(dictionary, phrase, name):
         "itching over the back",
         "large liver",
         "kidney cancer",  # a carcinoma is narrower
-        "walking pneumonia",  # a word that is not listed may change the meaning
+        "pseudo synovitis",
+        "aspiration ascites",  # a word that is not listed may change the meaning
         "secondary breast cancer",
         "severe polyuria",
         "small flake",  # the dictionary knows that its concept's name has a site
