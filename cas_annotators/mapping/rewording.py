@@ -77,7 +77,7 @@ class Rewording:
                 yield fresh
 
     def broader(self, phrase: Words, text: str) -> Iterator[Words]:
-        """Broader phrases, the nearest first: with a wider word, without modifiers, without the site.
+        """Broader phrases, the nearest first: without modifiers, with a wider word, without the site.
 
         `text` is the phrase's spelling.
         """
@@ -87,8 +87,9 @@ class Rewording:
             return
         tails = [tail, ()] if tail and not self._vetoes.sites(tail) else [tail]
         cores = list(self._without_modifiers(core, text))
-        cores += [rest for shorter in cores[:1] + cores[-1:] for rest in self._without_front(shorter, text)]
-        forms = [form + rest for shorter in cores for rest in tails for form in self._widened(shorter)]
+        bare = [rest for shorter in cores[:1] + cores[-1:] for rest in self._without_front(shorter, text)]
+        nearest_first = [*cores, *self._widened(cores), *bare, *self._widened(bare)]
+        forms = [shorter + rest for shorter in nearest_first for rest in tails]
         forms += [disease for shorter in cores if () in tails and (disease := self._without_site(shorter))]
         yield from (form for form in dict.fromkeys(forms) if form != phrase and not self._is_general(form))
 
@@ -122,12 +123,11 @@ class Rewording:
     def _is_general(self, form: Words) -> bool:
         return all(w in self._lists["general"] or w in self._lists["modifier"] or w in _PLACE_LINKS for w in form)
 
-    def _widened(self, core: Words) -> list[Words]:
-        """`core`, then with a word made wider once, and twice: adenocarcinoma, carcinoma, cancer."""
-        forms = [core]
+    def _widened(self, forms: list[Words]) -> Iterator[Words]:
+        """`forms` with a word made wider once, then twice: adenocarcinoma, carcinoma, cancer."""
         for _ in range(2):
-            forms += [done + rest for form in forms for done, rest in _swap_once(self._wider, (), form)]
-        return forms
+            forms = [done + rest for form in forms for done, rest in _swap_once(self._wider, (), form)]
+            yield from forms[:_MOST_BROADER]
 
     def _without_modifiers(self, core: Words, text: str) -> Iterator[Words]:
         """`core` itself, then without one of the listed modifiers, and so on."""
