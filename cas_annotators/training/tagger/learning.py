@@ -14,6 +14,8 @@ from cas_annotators.training.tagger.loop import low_precision, train
 from cas_annotators.training.tagger.network import Network
 from cas_annotators.training.tagger.targets import Target
 
+_READING_BATCH = 4_000  # tokens
+
 
 @dataclass(frozen=True, kw_only=True)
 class Course:
@@ -56,3 +58,17 @@ def learn(
     corpus = inputs.corpus
     plan = corpus.plan(sentences, course.batch, random, course.epochs)
     train("Learning the labels", network, loss_against(answers, scores), corpus, plan, course.rate)
+
+
+@torch.no_grad()
+def sureness(network: Network, inputs: Inputs, sentences: np.ndarray) -> np.ndarray:
+    """For each of `sentences`, the probability of the likeliest tag at the token where that is lowest."""
+    corpus = inputs.corpus
+    plan = corpus.plan(np.unique(sentences), _READING_BATCH, np.random.default_rng(0), 1)
+    found = np.zeros(len(corpus.starts))
+    network.eval()
+    for group, batch in zip(plan, corpus.batches(plan), strict=True):
+        with low_precision():
+            best = network(inputs.noisy(batch, 0)).float().softmax(-1).amax(-1)
+        found[group] = best.masked_fill(~batch.real, 1).amin(-1).numpy()
+    return found[sentences]

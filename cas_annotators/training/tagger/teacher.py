@@ -16,11 +16,11 @@ from cas_annotators.training.tagger.corpus import Batch, Corpus
 from cas_annotators.training.tagger.learning import loss_against
 from cas_annotators.training.tagger.loop import low_precision, shown, train
 
-_FROZEN_LAYERS = 3
+_LAYERS, _FROZEN_LAYERS = 9, 2  # the top layers know more of their own task than of syntax, and cost time
 _PIECES, _MOST_PIECES = 5, 510  # word pieces kept of a token, and of a sentence
 _LONGEST_ACRONYM = 4
 _HEAD_GAIN = 12  # under Adam, this gives the new last layer that many times the learning rate
-_EPOCHS, _RATE = 2, 8e-5
+_EPOCHS, _RATE = 2, 1e-4
 _LEARNING_BATCH, _LABELLING_BATCH = 800, 1_500  # tokens
 
 
@@ -35,6 +35,8 @@ class Teacher(nn.Module):
             self.encoder = AutoModel.from_pretrained(name, use_safetensors=True, attention_probs_dropout_prob=0).float()
         except (OSError, ValueError, TypeError):
             raise InputError(f"{name}: not a RoBERTa model with safetensors weights, in a folder or in reach") from None
+        self.name = name
+        self.encoder.encoder.layer = self.encoder.encoder.layer[:_LAYERS]
         self.encoder.embeddings.requires_grad_(False)
         self.encoder.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
         self.output = nn.Linear(self.encoder.config.hidden_size, len(Tag))
