@@ -38,6 +38,8 @@ def find_field(text: str, sentence: Piece, following: Piece | None, words: Layou
 def _column_head(text: str, tick: int) -> Span | None:
     """The "Yes" or "No" that stands over a tick, in the nearest line above that has both."""
     start = max(0, tick - _TALLEST_TABLE)
+    if not OPTION.search(text, start, tick):
+        return None
     *above, own = text[start:tick].split("\n")
     offset = tick - len(own)
     for line in reversed(above):

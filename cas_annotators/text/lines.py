@@ -15,7 +15,7 @@ _ENOUGH = 3  # full lines, to show a width
 _STOPS = ".?!"
 _HAS_A_STOP = re.compile(r"[^\W\d_][\w)]\.(?:\s|$)|\d\.$")
 _ANSWER = re.compile(r"(?:[:?=]|  |\t| -)\s*(?:(?:patient|pt|he|she) )?\w+\Z", re.IGNORECASE)
-_OPEN_LABEL = re.compile(r"[.:]\s+((?:[\w/&-]+ ){0,3}[\w/&-]+)\Z")
+_OPEN_LABEL = re.compile(r"\.\s+((?:[\w/&-]+ ){0,3}[\w/&-]+)\Z")
 
 
 def true_lines(text: str, words: LayoutWords) -> list[Span]:
@@ -118,7 +118,7 @@ class _Page:
         if line[-1] in ".?!:;":
             return False
         opened = _OPEN_LABEL.search(line[-50:]) if full else None
-        if opened and (("." in opened[0] and not self._terse) or self._words.is_heading(f"{opened[1]} {label}")):
+        if opened and (not self._terse or self._words.is_heading(f"{opened[1]} {label}")):
             return True
         if self._words.is_heading(label) and not (bound and line[-1] != ","):
             return False

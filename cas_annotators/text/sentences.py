@@ -209,13 +209,14 @@ class Cutter:
             return 0
         if colon:
             answered = self._word_after(at + 1, end).lower() in words.answers
+            in_section = words.is_heading(text[begin : min(colon, begin + _LONGEST_LABEL)])
             answer = found[0].rstrip(",;")
             divide = _LAST_DIVIDE.match(between.rstrip())
             if divide and divide[0].strip():
                 label = between[divide.end() :]
                 if label.count(" ") < 4 and LABEL.match(text, start + divide.end()) and not words.is_part(label):
                     return start + divide.end()
-            elif (capital := _LAST_CAPITAL.match(between)) and text[begin].isupper():
+            elif (capital := _LAST_CAPITAL.match(between)) and text[begin].isupper() and not in_section:
                 return start + capital.end()
             elif start == colon + 1 and answer in words.answers and (len(found) == 2 or (answered and len(found) < 6)):
                 return at - len(between.lstrip()) + len(found[0])

@@ -41,7 +41,7 @@ def assure(claims: Claims, upstream: Status, sentence: Sentence, mention: Span, 
 def _may_qualify(sentence: Sentence, attribute: str) -> bool:
     """Whether a word that might negate, or hedge, stands outside the cues of doubt, whose reach is known."""
     role = Role.NEGATIVE_WORD if attribute == NEGATED else Role.HEDGING
-    doubts = (cue for cue in sentence.cues if not _OWN_CUES[UNCERTAIN].isdisjoint(cue.roles))
+    doubts = sentence.cues_with(_OWN_CUES[UNCERTAIN])[:_NEAR]
     return sentence.count(role) > sum(sentence.is_a(i, role) for cue in doubts for i in range(cue.first, cue.stop))
 
 
@@ -60,7 +60,5 @@ def _set_apart(sentence: Sentence, mention: Span, own: frozenset[Role]) -> Span 
     i = sentence.stretch(mention[0])
     if i and Role.PERSISTS in sentence.cues[i - 1].roles:  # "may explain her pain"
         return sentence.cues[i - 1].begin, sentence.cues[i - 1].end
-    first = sentence.first_with(own)
-    return (
-        (first.begin, first.end) if first and first.begin >= mention[1] and LOOKS_BACK.isdisjoint(first.roles) else None
-    )
+    first = sentence.cues_with(own)[0]
+    return (first.begin, first.end) if first.begin >= mention[1] and LOOKS_BACK.isdisjoint(first.roles) else None

@@ -56,15 +56,21 @@ class Sentence:
         self.cues = self._find_cues()
         self.roles: Roles = frozenset()
         self.gather_roles()
+        self._counts: dict[Role, int] = {}
+        self._with: dict[Roles, list[Cue]] = {}
         self._cue_ends = [cue.end for cue in self.cues]
 
     def count(self, role: Role) -> int:
         """How many words of a class the sentence has."""
-        return sum(map(self.listed.words[role].__contains__, self.words))
+        if role not in self._counts:
+            self._counts[role] = sum(map(self.listed.words[role].__contains__, self.words))
+        return self._counts[role]
 
-    def first_with(self, roles: Roles) -> Cue | None:
-        """The first cue that has one of `roles`."""
-        return next((cue for cue in self.cues if not roles.isdisjoint(cue.roles)), None)
+    def cues_with(self, roles: Roles) -> list[Cue]:
+        """The cues that have one of `roles`. Ask only once their senses are settled."""
+        if roles not in self._with:
+            self._with[roles] = [cue for cue in self.cues if not roles.isdisjoint(cue.roles)]
+        return self._with[roles]
 
     def gather_roles(self) -> None:
         """Bring `roles`, those of all cues together, up to date."""
