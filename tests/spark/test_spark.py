@@ -131,8 +131,8 @@ def test_several_dictionaries_and_redo(spark, tmp_path):
 @pytest.mark.parametrize("master", [MASTER, "local[1]"])
 def test_the_example_under_spark_submit(spark, environment, folder, tmp_path, master):
     options = [f"--conf={name}={value}" for name, value in CONFIGURATION.items()]
-    submit = [environment / "bin/spark-submit", "--master", master, *options, "--files", SETTINGS.dictionary]
-    job = [EXAMPLES / "spark_job.py", folder, tmp_path / "table", "--dictionary", SETTINGS.dictionary.name]
+    submit = [environment / "bin/spark-submit", "--master", master, *options, "--files", *SETTINGS.dictionary]
+    job = [EXAMPLES / "spark_job.py", folder, tmp_path / "table", "--dictionary", "dictionary.bsv"]
     printed = subprocess.check_output([*submit, *job], cwd=tmp_path, text=True)
     assert "is cut short" in printed
     assert_as_serial(spark.read.parquet(str(tmp_path / "table")).collect(), folder, tmp_path / "serial")
