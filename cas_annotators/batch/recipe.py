@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -19,17 +19,23 @@ _SHIPPED = {
 }
 
 
-def fingerprint(settings: Settings) -> str:
-    """Changes with an option, the release, or the content of any resource, but not with where a resource is kept.
+def compiled(settings: Settings, jobs: int) -> Settings:
+    """`settings` with each dictionary's index, which workers open at once, and which no new note can change."""
+    if not settings.dictionary:
+        return settings
+    from cas_annotators.dictionaries import load_dictionary  # only a run with one waits for the import
 
-    This compiles the dictionary, so that no worker has to.
-    """
+    return replace(settings, dictionary=load_dictionary(settings.dictionary, jobs=jobs).index_paths)
+
+
+def fingerprint(settings: Settings) -> str:
+    """Changes with an option, the release, or the content of any resource, but not with where a resource is kept."""
     parts: list[object] = [version("cas-annotators")]
     parts += [(name, value) for name, value in asdict(settings).items() if not isinstance(value, Path | tuple)]
     if settings.dictionary:
-        from cas_annotators.mapping.dictionary import open_dictionary  # only a run with one waits for the import
+        from cas_annotators.dictionaries import load_dictionary
 
-        parts.append(open_dictionary(settings.dictionary).fingerprint)
+        parts.append(load_dictionary(settings.dictionary).fingerprint)
     try:
         for package, suffixes in _SHIPPED.items():
             parts += _digests(Path(str(files(package))), "**/*", suffixes)

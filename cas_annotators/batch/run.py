@@ -10,7 +10,7 @@ from typing import Any
 from cas_annotators.batch import ledger
 from cas_annotators.batch.jobs import Answer, Job, Outcome, Receipt, StoppedError, stamp
 from cas_annotators.batch.planning import Planner, check_folders
-from cas_annotators.batch.recipe import fingerprint, to_json
+from cas_annotators.batch.recipe import compiled, fingerprint, to_json
 from cas_annotators.batch.report import OutcomeLog
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import access_of, make_folder
@@ -43,9 +43,11 @@ def enrich_all(
         raise InputError("a run needs an input, at least one job, and a time limit above 0")
     settings.check()
     check_folders(sources, folder)
+    jobs = jobs or usable_cores()
+    settings = compiled(settings, jobs)
     recipe = fingerprint(settings)
     setup = {"settings": to_json(settings), "recipe": recipe}
-    pool = Pool[_Task]("cas_annotators.batch.worker", setup, size=jobs or usable_cores(), timeout=timeout)
+    pool = Pool[_Task]("cas_annotators.batch.worker", setup, size=jobs, timeout=timeout)
     try:
         make_folder(folder, access_of(sources[0] if sources[0].is_dir() else sources[0].parent))
         with ExitStack() as stack:
