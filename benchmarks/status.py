@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from benchmarks import ctakes_notes, status_medspacy
+from cas_annotators.dialects import load_note
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import Explanation, StatusReader
 from cas_annotators.note import Kind, Mention, Status
-from cas_annotators.pipeline import load_note
 from labels import restore
 
 DATA = ctakes_notes.DATA

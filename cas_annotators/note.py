@@ -4,7 +4,7 @@ Offsets count Python characters in `Note.text`; ends are exclusive.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 Span = tuple[int, int]
@@ -37,6 +37,7 @@ class Status:
     generic: bool = False
     historical: bool = False
     subject: str = "patient"  # or "family_member", "other", or a donor, as cTAKES spells them
+    stated: bool = field(default=False, compare=False, repr=False)  # the upstream tool set a polarity
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,7 +60,7 @@ def read_status(*values: str | None) -> Status:
     """The status that these values of the features `STATUS` state."""
     polarity, uncertainty, conditional, generic, subject, history = (value or "" for value in values)
     flags = polarity == "-1", uncertainty == "1", conditional.lower() == "true", generic.lower() == "true"
-    return Status(*flags, history == "1", subject or "patient")
+    return Status(*flags, history == "1", subject or "patient", polarity in ("1", "-1"))
 
 
 def status_values(status: Status) -> dict[str, Any]:

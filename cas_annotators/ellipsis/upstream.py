@@ -82,6 +82,7 @@ class UpstreamEvidence:
             generic=any(claim.generic for claim in claims),
             historical=any(claim.historical for claim in claims),
             subject=next((claim.subject for claim in claims if claim.subject != "patient"), "patient"),
+            stated=any(claim.stated for claim in claims),
         )
 
     def _touching(self, span: Span) -> Iterator[Mention]:

@@ -18,7 +18,7 @@ from cas_annotators.mapping.fit import by_fit
 from cas_annotators.note import Concept, Note, Reading, Status
 from cas_annotators.text import analyse
 
-_STATUS = tuple(field.name for field in fields(Status))
+_STATUS = tuple(field.name for field in fields(Status) if field.compare)
 
 
 class Row(TypedDict):

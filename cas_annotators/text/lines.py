@@ -22,6 +22,10 @@ def true_lines(text: str, words: LayoutWords) -> list[Span]:
     """The lines of `text`, with wrapped ones joined and without the white space at their ends. Blank ones are empty."""
     raw = text.splitlines(keepends=True)
     page = _Page(raw, words)
+    if len(raw) > 2 * _ENOUGH and not any(page.bare[1::2]):  # some exports end every line twice
+        paired = ["".join(raw[i : i + 2]) for i in range(0, len(raw), 2)]
+        if (single := _Page(paired, words)).wrapped:
+            raw, page = paired, single
     lines: list[Span] = []
     first = 0  # the printed line at which this true one began
     for i, (start, bare) in enumerate(zip(accumulate(map(len, raw), initial=0), page.bare, strict=False)):
@@ -42,7 +46,7 @@ class _Page:
         self.bare = [line.strip() for line in raw]
         self.lengths = [len(line.rstrip()) for line in raw]
         self._next_words = [line.split(None, 1)[0] if line else "" for line in [*self.bare, ""][1:]]
-        self._width, self._wrapped = self._find_width()
+        self._width, self.wrapped = self._find_width()
         ends = [line[-1] for i, line in enumerate(self.bare) if line and line[-1] != ":" and not self._is_full(i)]
         self._terse = sum(end not in _STOPS for end in ends) * 2 > max(len(ends), 2)
 
@@ -92,7 +96,7 @@ class _Page:
         if _has_columns(following) or _has_columns(line):
             return False
         if line[-1] in ".?!:;":
-            return (self._wrapped or line[-1] != ":") and not self._words.is_heading(following[:80])
+            return (self.wrapped or line[-1] != ":") and not self._words.is_heading(following[:80])
         return self._continues(first, i, full)
 
     def _is_title(self, line: str) -> bool:
@@ -101,7 +105,7 @@ class _Page:
     def _only_looks_listed(self, first: int, i: int, bound: bool) -> bool:
         """Whether the next line starts with the end of "stage 2." or with a dash, and not with a bullet."""
         line, following = self.bare[i], self.bare[i + 1]
-        if line[-1] in ".?!:;," or not self._wrapped or following[0] not in "0123456789#-ABCDEFGHabcdefgh":
+        if line[-1] in ".?!:;," or not self.wrapped or following[0] not in "0123456789#-ABCDEFGHabcdefgh":
             return False
         if bound and not line.lower().endswith(("and", "or")):
             return True
@@ -124,7 +128,7 @@ class _Page:
             return False
         if bound:
             return full or line[-1] != ","
-        return full and self._wrapped and not self._terse and (prose or label.count(" ") > 3 or label.islower())
+        return full and self.wrapped and not self._terse and (prose or label.count(" ") > 3 or label.islower())
 
     def _continues(self, first: int, i: int, full: bool) -> bool:
         """Whether a line that ends with neither a stop nor a binding word goes on."""
@@ -138,14 +142,14 @@ class _Page:
         closes = bool(_HAS_A_STOP.search(following)) or following[-1] in ",;" or self._is_full(i + 1)
         if not full:  # a name or a date may have been cut out, or the letters were not of one width
             prose = i > first or bool(_HAS_A_STOP.search(line)) or (len(line) >= _NARROWEST and not line.islower())
-            return prose and closes and not opens and (word.islower() or (self._wrapped and not self._terse))
+            return prose and closes and not opens and (word.islower() or (self.wrapped and not self._terse))
         if word[0].islower() and not self.bare[first].islower():
             return True
-        if self._terse or not self._wrapped:
+        if self._terse or not self.wrapped:
             return (
                 closes
                 and not (opens and self._terse)
-                and (self._wrapped or not capitalised or len(line) > _SHORTEST_LONE_LINE + 10)
+                and (self.wrapped or not capitalised or len(line) > _SHORTEST_LONE_LINE + 10)
             )
         return True
 

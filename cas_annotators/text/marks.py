@@ -3,7 +3,17 @@
 import re
 
 _TICK = "xX*\u2713\u2714"
-_BOX = rf"(?:\[[YN]\]|(?<![^\n])[YN](?=  |\t)|(?<!\w)_(?:_?[xX]_{{1,2}}|_)(?!\w)|\[[ _]{{0,2}}[{_TICK}]?[ _]{{0,2}}\]|\( ?[xX\u2713\u2714 ] ?\)|[\u2610-\u2612\u25a1\u25a0\u2713\u2714])"
+_BOX = "(?:{})".format(
+    "|".join(
+        (
+            rf"\[[ _]{{0,2}}[{_TICK}YN]?[ _]{{0,2}}\]",
+            r"\( ?[xX\u2713\u2714 ] ?\)",
+            r"[\u2610-\u2612\u25a1\u25a0\u2713\u2714]",
+            r"_(?<!\w_)(?:_?[xX]_{1,2}|_)(?!\w)",  # "_X_" and "__"
+            r"[YN](?<![^\n][YN])(?=  |\t)",  # in a line's first column
+        )
+    )
+)
 _OPTION = r"\b(?i:yes|no|y|n|unsure|unknown|n/a)\b"
 ONE_BOX = re.compile(_BOX)
 OPTION = re.compile(_OPTION)

@@ -8,7 +8,9 @@ from cas_annotators.note import Span
 from cas_annotators.text.sentences import Piece
 from cas_annotators.text.vocabulary import LayoutWords
 
-_TITLE = re.compile(r"[^\W\d_](?:[^\W\d_]|[/&(),'-]| (?! )){1,60}?(?=\**(?: [-\u2013\u2014]+ |[-\u2013\u2014]+ |\Z))")
+_TITLE = re.compile(
+    r"[^\W\d_](?:[^\W\d_]|[/&(),'-]| (?! )){1,60}?(?=\**(?: [-\u2013\u2014]+ |[-\u2013\u2014]+ |   |\t|\Z))"
+)
 _MADE_OF_LABELS = frozenset({"examination", "review", "results"})
 _ONE_PARAGRAPH = frozenset({"family", "past", "allergies", "differential", "precautions", "mother", "social"})
 _LONGEST_UNKNOWN = 5  # words
@@ -88,7 +90,11 @@ class _Finder:
             kind = words.kinds(label)[0]
             if listed and section.heading:
                 return end if piece.label and kind in ("family", "past", "social") else 0
-            return end if piece.label or alone or kind != "story" else 0
+            if piece.label or alone:
+                return end
+            if text[end : end + 2].isspace():  # not the head of a table's column: "Diagnosis    Date"
+                return end if " " in label and (self._first or not section.heading) else 0
+            return end if kind != "story" else 0
         if listed or (section.heading and not self._first) or not self._may_head(label):
             return 0
         if not piece.label:  # like the heading before, it has no colon, and stands over a paragraph

@@ -64,7 +64,9 @@ def test_upstream_doubt_goes_only_where_nothing_hedges(text, stays):
 
 
 def test_a_weak_cue_fills_a_gap_but_does_not_overrule():
-    assert explain("Maternal gout.").status.subject == "family_member"
+    assert explain("Sounds like gout.").status.uncertain
+    assert not explain("Sounds like gout.", Status(stated=True)).status.uncertain
+    assert explain("Possible gout.", Status(stated=True)).status.uncertain
     assert explain("Maternal gout.", Status(subject="other")).status.subject == "other"
 
 
@@ -90,8 +92,9 @@ def test_an_unknown_role_is_refused(tmp_path):
 
 
 PARTS = (
-    "no |not |,|and |or |but |(|)|:|mother |in |she |is |denied |possible |pain |FHx|\n|.|?|vs |who |with |-|+|[ ]|yes|if "
-    "|exclude |negative |also |his |free |allergy |due to |   |the |Allergies|1|asked about |'s |has |Family and Social History"
+    "no |not |,|and |or |but |(|)|:|mother |in |she |is |denied |possible |pain |FHx|\n|.|?|vs |who |with |-|+|[ ]|yes"
+    "|if |exclude |negative |also |his |free |allergy |due to |   |the |Allergies|1|asked about |'s "
+    "|has |Family and Social History"
 )
 
 

@@ -26,7 +26,7 @@ def states(status):
 def test_the_status_holds_whether_upstream_is_right_or_silent(line):
     wanted, marked = line.replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t").split(" | ", 1)
     text, span = marked.replace("<<", "").replace(">>", ""), (marked.index("<<"), marked.index(">>") - 2)
-    for upstream in (Status(), UPSTREAM.get(wanted, Status())):
+    for upstream in (Status(), UPSTREAM.get(wanted, Status(stated=True))):
         status = READER.read(text, [span], upstream, kind=Kind.DISORDER)
         if wanted == "absent":
             assert states(status)

@@ -14,6 +14,8 @@ from cas_annotators.text.words import american, normal_words
         ("FAM HX: gout", "FAM HX", "family"),
         ("Family History\ngout", "Family History", "family"),
         ("Family History - gout", "Family History", "family"),
+        ("Chief Complaint    gout", "Chief Complaint", "story"),
+        ("Past History:\nDiagnosis    Date\ngout", "Past History", "past"),
         ("## Past Medical History\ngout", "Past Medical History", "past"),
         ("Family and Social History: gout", "Family and Social History", "social"),
         ("Assessment/Plan:\n1. gout", "Assessment/Plan", "plan"),

@@ -8,7 +8,7 @@ from cas_annotators.text import analyse
 PROSE = (
     "HISTORY OF PRESENT ILLNESS:  Mr. Roe is a 61-year-old man with stage 2 kidney disease who saw Dr. Q. Public for a "
     "week of cough and left-sided chest pain.  He has had no fever, chills, night sweats or weight loss, and he denies "
-    "Raynaud's phenomenon.  He takes Lasix 20 mg p.o. daily and Coreg 3.125 mg b.i.d. with meals.  No one else is ill.\n"
+    "Raynaud's phenomenon.  He takes Lasix 20 mg p.o. daily and Coreg 3.125 mg b.i.d. with meals.  No one is ill.\n"
     "FAMILY HISTORY:  His father and a paternal uncle were both treated for prostate cancer before the age of sixty.\n"
     "DIAGNOSES:\n1.  Pneumonia of the left lower lobe, with a small effusion that has not changed since Monday.\n"
     "2.  Gout.\n"
@@ -82,7 +82,7 @@ def test_case_and_wrapping_change_nothing(width, case):
     assert [(s.begin, s.kind) for s in changed.sections] == [(s.begin, s.kind) for s in own.sections]
 
 
-@pytest.mark.parametrize("line_end", ["\r\n", " \n", "\n    ", "\r"])
+@pytest.mark.parametrize("line_end", ["\r\n", " \n", "\n    ", "\r", "\n\n", "\r\r\n"])
 def test_line_ends_may_be_padded(line_end):
     found = sentences(wrap(PROSE, 70).replace("\n", line_end))
     assert [sentence.split() for sentence in found] == [sentence.split() for sentence in sentences(PROSE)]

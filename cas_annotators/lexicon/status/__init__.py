@@ -75,13 +75,16 @@ class StatusReader:
     ) -> Claims:
         """The claims that say something, and that stand against upstream."""
         claims = _note(text, self._knowledge).claims(fragments, expression, kind, upstream)
+        if not claims:
+            return claims
+        is_gap = not upstream.stated and upstream == _NOT_STATED
         if SUBJECT in claims and upstream.subject.startswith("donor") and claims[SUBJECT].value != PATIENT:
             claims[SUBJECT] = claims[SUBJECT]._replace(value=upstream.subject)  # it says more than ours
         return {
             name: claim
             for name, claim in claims.items()
             if not claim.value == getattr(upstream, name) == getattr(_NOT_STATED, name)
-            and not (claim.weak and claim.value != getattr(upstream, name) and upstream != _NOT_STATED)
+            and not (claim.weak and claim.value != getattr(upstream, name) and not is_gap)
         }
 
 

@@ -145,7 +145,12 @@ def reach_ahead(sentence: Sentence, clause: range, role: Role, stretches: list[C
             elif scope.fades_at(i):
                 scope = None
         if role in roles and _opens(sentence, clause, role, i, stretches):
-            if not scope or suspended or Role.SHORT in scope.cue.roles or (role is Role.NEGATED and scope.listed):
+            if (
+                not scope
+                or suspended
+                or scope.cue.has(Role.SHORT, Role.WEAK)
+                or (role is Role.NEGATED and scope.listed)
+            ):
                 scope, depth = _Scope(sentence, clause, role, i), 0
             suspended = frozenset()
         elif not scope:

@@ -16,6 +16,11 @@ def reach_behind(sentence: Sentence, clause: range, i: int) -> list[int]:
     """The numbers of the stretches that cue `i` reaches."""
     cues = sentence.cues
     reached = list(_subject_of(sentence, clause.start, i))[::-1]
+    apposed = sentence.touches(i, {Role.COMMA}) or (
+        sentence.touches(i, {Role.IS}) and sentence.touches(i - 1, {Role.COMMA})
+    )
+    if apposed and (asides := [n for n, j in enumerate(reached) if n and Role.ASIDE in cues[j - 1].roles]):
+        return reached[asides[-1] :]  # "treated for thrush, now cleared"
     if not cues[i].has(Role.HISTORICAL_AFTER, Role.NEGATIVE_RESULT, Role.TWO_SIDED):
         for n, j in enumerate(reached[1:], 1):
             opens_clause = n == 1 and not cues[j - 1].gap  # "after the edema had resolved"

@@ -14,7 +14,7 @@ class Claim(NamedTuple):
     value: bool | str
     begin: int
     end: int
-    weak: bool = False  # it gives way to the upstream tool
+    weak: bool = False  # it holds only where the upstream tool states no status
     relative: str = ""
 
 

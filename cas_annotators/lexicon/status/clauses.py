@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from cas_annotators.lexicon.status.roles import LOOKS_BACK, Role
-from cas_annotators.lexicon.status.sentence import Cue, Sentence
+from cas_annotators.lexicon.status.sentence import Sentence
 
 _INTRODUCES = frozenset(
     {Role.NEGATED, Role.UNCERTAIN, Role.CONDITIONAL, Role.HISTORICAL, Role.FAMILY, Role.CURRENT, Role.AFFIRMED}
@@ -29,7 +29,7 @@ def clauses(sentence: Sentence) -> list[range]:
         elif Role.THAT in roles or (Role.OR in roles and not has_verb):
             separators = []
         elif Role.VERB in roles:
-            if separators and (start := _subject_start(cues, separators, i, has_verb)) is not None:
+            if separators and (start := _subject_start(sentence, starts[-1], separators, i, has_verb)) is not None:
                 starts.append(start)
             separators, has_verb = [], True
         announced = announced or Role.ANNOUNCES in roles or Role.CONDITIONAL in roles
@@ -43,11 +43,17 @@ def _colon_divides(sentence: Sentence, i: int, announced: bool) -> bool:
     return not (answered or sentence.touches(i, _INTRODUCES) or (announced and sentence.words[cues[i].first] == ":"))
 
 
-def _subject_start(cues: list[Cue], separators: list[int], verb: int, has_verb: bool) -> int | None:
+def _subject_start(sentence: Sentence, first: int, separators: list[int], verb: int, has_verb: bool) -> int | None:
     """The separator at which the clause of `verb` starts, if it has a clause of its own."""
+    cues = sentence.cues
     doubled = [i for i, j in pairwise(separators) if j == i + 1 and not cues[j].gap]  # ", and"
-    if not has_verb:
-        return separators[0] if doubled[:1] == separators[:1] else None
+    if not has_verb and doubled[:1] == separators[:1]:
+        return separators[0]
+    if not has_verb:  # "no cough, pain is worse", but not "no mass, effusion is seen"
+        negated = any(Role.NEGATED in cue.roles for cue in cues[first : separators[-1]])
+        return (
+            separators[-1] if negated and cues[verb].gap and not sentence.is_a(cues[verb].stop, Role.OBSERVED) else None
+        )
     if separators[-1] == verb - 1 and not cues[verb].gap:
         return separators[-1]
     # "no fever or chills and the wound is dry": a list ends with its "or", so the new subject starts after that

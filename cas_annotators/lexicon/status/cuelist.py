@@ -16,7 +16,7 @@ Phrase = tuple[str, ...]
 _CHOICE = re.compile(r"\{(.*?)\}")
 _CLASSES = frozenset(list(Role)[: list(Role).index(Role.NEGATED)])
 _IMPLIED = {  # in this order
-    Role.NEGATED: (Role.VERBAL, Role.PHRASAL, Role.LACK),
+    Role.NEGATED: (Role.VERBAL, Role.PHRASAL, Role.LACK, Role.WHOLE_LIST),
     Role.CONDITIONAL: (Role.IF,),
     Role.RELATIVE: (Role.WOMAN, Role.MAN),
     Role.SEPARATOR: (Role.COMMA, Role.AND),

@@ -46,7 +46,7 @@ def section_claims(section: Section, knowledge: Knowledge) -> Claims:
     """What a heading says of everything under it."""
     roles, cue = _section_roles(knowledge), (section.begin, section.begin + len(section.heading))
     if section.kinds[:1] == ("family",) and section.kind == "social":
-        return {PERHAPS_FAMILY: Claim(FAMILY, *cue, weak=True), HISTORICAL: Claim(True, *cue, weak=True)}
+        return {PERHAPS_FAMILY: Claim(FAMILY, *cue), HISTORICAL: Claim(True, *cue)}
     role = roles.get(section.heading.lower()) or roles.get(section.kind, "")
     if len(section.kinds) > 1 and role != "historical" and section.heading.lower() not in roles:
         return {}

@@ -60,7 +60,8 @@ def person_at(sentence: Sentence, i: int) -> Person:
     if subject == FAMILY:
         name = " ".join(word for word in sentence.words[cue.first : cue.stop] if word not in ("his", "her", "the"))
         sides = [_SIDES[word] for word in before if word in _SIDES][-1:]
-        claim = claim._replace(relative=" ".join([*sides, sentence.listed.names.get(name, name)]))
+        name = sentence.listed.names.get(name, name)
+        claim = claim._replace(relative=name if name.startswith(("maternal", "paternal")) else " ".join([*sides, name]))
     sex = next((role for role in (Role.WOMAN, Role.MAN) if role in cue.roles), None)
     owner = next((_POSSESSORS[word] for word in reversed(before) if word in _POSSESSORS), None)
     return Person(claim, sex, owner, not cue.gap and (not i or sentence.touches(i, {Role.COLON, Role.STOP})))

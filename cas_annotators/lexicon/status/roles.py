@@ -21,6 +21,7 @@ class Role(StrEnum):
     HEDGING = auto()
     NEGATIVE_WORD = auto()
     HABIT = auto()
+    OBSERVED = auto()
     REACTS = auto()
     SAYS_NO = auto()
     SAYS_YES = auto()

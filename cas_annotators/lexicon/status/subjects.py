@@ -127,7 +127,7 @@ class Subjects:
     def _leaves(self, clause: range, i: int) -> bool:
         """Whether the sentence turns from a relative to the patient's own complaint or history."""
         sentence, cue = self._sentence, self._sentence.cues[i]
-        if i == clause.start and sentence.word(cue.stop) == "the":
+        if i == clause.start and sentence.word(cue.stop) in ("the", "i", "we", "you"):
             return True
         if Role.CURRENT in cue.roles and Role.VERB in cue.roles:
             return not self._topic or cue.gap > 0 or sentence.touches(i, {Role.COMMA})
