@@ -1,7 +1,7 @@
 """Train phrase2vec as Yuan et al. (2020) did: join known phrases in a corpus, then run skip-gram over it."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from cas_annotators.training.corpus import Corpus, split_words
 WINDOW = 5
 DIMENSIONS = 100
 _MOST_WORDS = 130_000
-_RAREST_PHRASE = 40_000  # by rank. Rarer ones have poor vectors, which draw shared words into the conjuncts
+_COMMON = 20_000  # by rank. Rarer phrases have poor vectors, which draw shared words into the conjuncts
 _LEAST_COLLOCATION_COUNT = 12
 _LEAST_COHESION = 0.25
 
@@ -52,7 +52,8 @@ def train_vectors(
     paragraphs: Iterable[str], phrases: Collection[str], target: Path, *, epochs: int, min_count: int, jobs: int
 ) -> int:
     """Write the vectors, a byte a number, and return how many there are. One job gives equal bytes every time."""
-    corpus = Corpus.of(map(split_words, paragraphs))
+    # The phrases are text too, twice, so that the words of rare terms get vectors.
+    corpus = Corpus.of(map(split_words, chain(paragraphs, phrases, phrases)))
     known = {" ".join(words) for words in map(split_words, phrases) if len(words) > 1 and words[-1] not in ".,;:()"}
     passes = _Passes(corpus, PhraseJoiner(known | collocations(corpus)))
     model = Word2Vec(
@@ -62,16 +63,26 @@ def train_vectors(
     if not len(model.wv):
         raise InputError(f"no word occurs {min_count} times in the text; give more text or a lower --min-count")
     model.train(passes, total_examples=model.corpus_count, epochs=epochs)
-    words = [word for word in model.wv.index_to_key if not (word.isdigit() and len(word) > 2)][:_MOST_WORDS]
-    return write_compact(words, model.wv[words], set(corpus.words), target)
+    return write_compact(model.wv.index_to_key, model.wv.vectors, set(corpus.words), target)
 
 
 def write_compact(words: list[str], vectors: NDArray[np.float32], unjoined: Collection[str], target: Path) -> int:
-    """Centre the vectors, which come commonest first, and write them but for those of rare phrases."""
-    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    vectors -= vectors.mean(axis=0)  # or all rare words would look alike
-    kept = [rank for rank, word in enumerate(words) if rank < _RAREST_PHRASE or word in unjoined]
+    """Write the vectors, which come commonest first, but for those of rare phrases and long numbers."""
+    vectors = _whitened(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    wanted = ((rank, word) for rank, word in enumerate(words) if rank < _COMMON or word in unjoined)
+    kept = [rank for rank, word in wanted if not (word.isdigit() and len(word) > 2)][:_MOST_WORDS]
     scales = np.abs(vectors[kept]).max(axis=1, keepdims=True).clip(1e-9)
     quantised = np.round(vectors[kept] / scales * 127).astype(np.int8)
     write_arrays(target, {"words": pack_words([words[rank] for rank in kept]), "vectors": quantised})
     return len(kept)
+
+
+def _whitened(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Centred, or all rare words would look alike, and of equal variance in every direction, or topic would decide."""
+    common = vectors[:_COMMON].astype(np.float64)
+    mean = common.mean(axis=0)
+    variances, axes = np.linalg.eigh((common - mean).T @ (common - mean) / len(common))
+    # Few words cannot tell the variance of every direction, so they are whitened less.
+    variances += variances.mean() * len(variances) / len(common) + 1e-12
+    whitened: NDArray[np.float32] = ((vectors - mean) @ (axes / np.sqrt(variances)) @ axes.T).astype(np.float32)
+    return whitened

@@ -15,6 +15,7 @@ from cas_annotators.lexicon.phrases import PhraseJoiner
 from cas_annotators.training.examples import read_examples
 from cas_annotators.training.ranker import _flattened
 from cas_annotators.training.terms import read_terms
+from cas_annotators.training.vectors import write_compact
 
 SITES = ["arm", "leg", "hip", "knee", "neck", "foot", "hand", "wrist", "elbow", "ankle"]
 
@@ -76,6 +77,20 @@ def test_train_vectors(tmp_path, train_vectors):
         assert len(Expander(method=method, model=tmp_path / "a").expand("arm or leg pain")) == 2
     with pytest.raises(InputError, match="more text"):
         train_vectors("-o", tmp_path / "c", "--min-count", 999)
+
+
+def test_a_word_that_only_terms_hold_gets_a_vector(tmp_path, train_vectors):
+    (tmp_path / "terms.tsv").write_text("term\nzorbitis\n")
+    train_vectors("-o", tmp_path / "model", "--min-count", 2)
+    assert load_vectors(tmp_path / "model" / "vectors.npz").get("zorbitis") is not None
+
+
+def test_no_direction_outweighs_the_others_in_the_written_vectors(tmp_path):
+    raw = np.random.default_rng(0).normal(size=(2000, 4)) * [5, 1, 1, 1] + [0, 9, 0, 0]
+    words = [f"w{number}" for number in range(len(raw))]
+    write_compact(words, raw.astype(np.float32), words, tmp_path / "vectors.npz")
+    written = np.array(list(map(load_vectors(tmp_path / "vectors.npz").get, words)))
+    assert written.var(axis=0) == pytest.approx([0.25] * 4, abs=0.07)
 
 
 def test_the_ranker_learns_the_users_convention(tmp_path, train_vectors):
