@@ -150,7 +150,7 @@ def test_a_signal_during_an_export_leaves_no_draft(many, out, number):
 
 def test_the_notes_as_their_own_dictionary(tmp_path, examples):
     notes = shutil.copytree(examples / "ctakes", tmp_path / "notes")
-    (tmp_path / "own.bsv").write_text("C0000001|T191|ovarian cancer\n")
+    (tmp_path / "own.bsv").write_text("C0000001|T191|colon cancer\n")
     options = [notes, "-o", notes / "out", "-j", "1", "--dictionary", tmp_path / "own.bsv", "--dictionary", notes]
     for status in ("enriched", "unchanged"):
         done = enrich(*options)
@@ -159,7 +159,7 @@ def test_the_notes_as_their_own_dictionary(tmp_path, examples):
         os.utime(notes / "oncology.xmi")
     readings = load_note((notes / "out/oncology.xmi").read_bytes()).readings
     cuis = {reading.text.lower(): reading.concepts[0].cui for reading in readings if reading.concepts}
-    assert cuis.pop("ovarian cancer") == "C0000001"
+    assert cuis.pop("colon cancer") == "C0000001"
     assert cuis
 
 
