@@ -17,7 +17,6 @@ from pathlib import Path
 
 from cas_annotators import enrich_all
 
-
 NOTES = Path("../shared/data/notes/ctakes")
 COMMAND = Path(sys.executable).with_name("cas-annotators")
 LOOPBACK = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
@@ -34,7 +33,8 @@ def waiting(scratch: Path) -> Iterator[str]:
                 running, queued, _slices = map(int, Path(f"/proc/{worker}/schedstat").read_text().split())
                 marks.append((time.monotonic_ns(), running, queued))
         wall, running, queued = (end - start for start, end in zip(*marks, strict=True))
-        yield f"{name}: {running / count / 1e6:.1f} ms of CPU a file, and wall time {(wall - queued) / running:.3f} of it"
+        ratio = (wall - queued) / running
+        yield f"{name}: {running / count / 1e6:.1f} ms of CPU a file; wall time is {ratio:.3f} times that"
         for file in folder.iterdir():
             file.write_bytes(file.read_bytes() + b"\n")
 
@@ -77,7 +77,8 @@ def spark(scratch: Path) -> Iterator[str]:
         now = cpu_by_language(os.getpid())
         java, python = (end - start for start, end in zip(before, now, strict=True))
         name, before = f"Spark, {count} files{' with rows' * rows}{', start-up included' * (not step)}", now
-        yield f"{name}: {java:.1f} s of CPU in Java, {python:.1f} s in Python, {1000 * (java + python) / count:.0f} ms a file"
+        each = 1000 * (java + python) / count
+        yield f"{name}: {java:.1f} s of CPU in Java, {python:.1f} s in Python, {each:.0f} ms a file"
     session.stop()
 
 

@@ -94,7 +94,9 @@ def test_a_terminal_gets_a_bar_failures_and_a_summary(notes, out):
     (notes / "notes.txt").touch()
     ours, theirs = pty.openpty()
     shown = b""
-    with subprocess.Popen([*COMMAND, notes, "-o", out, "-j", "1"], stderr=theirs, env=os.environ | {"TERM": "xterm"}) as run:
+    with subprocess.Popen(
+        [*COMMAND, notes, "-o", out, "-j", "1"], stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ) as run:
         os.close(theirs)
         with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
             while piece := terminal.read(4096):
