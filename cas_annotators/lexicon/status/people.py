@@ -89,6 +89,8 @@ def use_of(sentence: Sentence, i: int) -> Use:
     if use is Use.NAMES and sentence.word(cues[i].stop) != "'s" and not _POSSESSORS.keys().isdisjoint(before[-1:]):
         use = Use.PASSES  # in prose, the next word is a verb: "her daughter injects insulin"
     following = sentence.word(cues[i].stop + (sentence.word(cues[i].stop) == ","))
+    if following == "that" and not (sentence.touches(i + 2, {Role.THAT}) and Role.VERB in cues[i + 2].roles):
+        return Use.PASSES  # "we told her mother that"
     if sentence.touches(first, {Role.BESIDE, Role.BE, Role.IN}) and Role.SUBJECT not in cues[first - 1].roles:
         # not "seen with her mother for a rash", but "lives with her mother, who has a rash"
         accompanies = sentence.words[cues[first - 1].first] in ("with", "by", "per") and before[-1:] != ["a"]

@@ -28,7 +28,12 @@ def settle_senses(sentence: Sentence) -> None:
             cue.roles = frozenset({announced})
         elif cue.has(Role.NEGATED_NEXT, Role.LACK) and sentence.word(cue.stop) == ":" and _opens_item(sentence, i):
             cue.roles = frozenset({Role.NEGATED, Role.WHOLE_LIST})  # "Negative: fever, chills"
-        elif Role.NEGATED_NEXT in cue.roles and _opens_item(sentence, i) and not cue.closing:
+        elif (
+            Role.NEGATED_NEXT in cue.roles
+            and _opens_item(sentence, i)
+            and not cue.closing
+            and not _is_a_size(sentence, i)
+        ):
             cue.roles = frozenset({Role.NEGATED, Role.SHORT, Role.NEGATED_NEXT})
         elif not (cue.has(Role.EXCLUDES, Role.EXCLUDED) and _doubt_exclusion(sentence, i)):
             _choose_direction(sentence, i)
@@ -40,6 +45,11 @@ def settle_senses(sentence: Sentence) -> None:
 def _has_happened(sentence: Sentence, i: int) -> bool:
     """As in "she had side effects", which warns of none."""
     return sentence.touches(i, {Role.HAS}) and sentence.word(sentence.cues[i - 1].first).endswith(("ad", "ed"))
+
+
+def _is_a_size(sentence: Sentence, i: int) -> bool:
+    """As in "closed with 0 Vicryl"."""
+    return sentence.words[sentence.cues[i].first].isdigit() and sentence.touches(i, {Role.WITH})
 
 
 def _opens_item(sentence: Sentence, i: int) -> bool:
