@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cas_annotators.dialects import load_note
+from cas_annotators.dialects.recognise import without_cycle_collection
 from cas_annotators.export.rows import Row, note_rows
 from cas_annotators.export.statuses import StatusSource
 from cas_annotators.files.access import Access, access_of
@@ -60,6 +61,7 @@ def _job(found: Found) -> list[str] | None:
     return None if found.passed_over or found.problem else [str(found.path), found.relative.as_posix()]
 
 
+@without_cycle_collection()
 def _read(options: RowOptions, job: list[str]) -> dict[str, Any]:
     path, name = Path(job[0]), job[1]
     try:

@@ -113,6 +113,7 @@ class _RowMaker:
         counter, namer = _fact_rules(knowledge)
         self._text, self._document, self._knowledge = note.text, document, knowledge
         self._section_at = analyse(note.text, knowledge).section_at
+        self._section: tuple[int, str | None, str | None] = 0, None, None  # the latest row's: its end, heading and kind
         entries, chains = collect(note)
         counter.settle(note.text, entries)
         self._links = namer.link(chains)
@@ -125,11 +126,16 @@ class _RowMaker:
                 self._absorbed.setdefault(successor, {}).update((concept.id, None) for concept in entry.concepts)
 
     def row(self, entry: Entry) -> Row:
+        """Rows are asked for in text order."""
         text, mention, link = self._text, entry.mention, self._links.get(entry)
         reading = mention if isinstance(mention, Reading) else None
-        coding, chain_coding = self._coding(entry), self._coding(link.coded) if link else _UNCODED
+        coding = self._coding(entry) if entry.concepts else _UNCODED
+        chain_coding = self._coding(link.coded) if link and link.coded.concepts else _UNCODED
         explained = self._statuses.of(entry, link.best if link else None)
-        status, cues, section = explained.status, explained.cues, self._section_at(mention.begin)
+        status, cues, is_changed = explained.status, explained.cues, explained.status is not mention.status
+        if mention.begin >= self._section[0]:
+            section = self._section_at(mention.begin)
+            self._section = section.end, _one_line(section.heading) or None, section.kind or None
         absorbed = self._absorbed.get(entry)
         return {
             "document": self._document,
@@ -152,7 +158,9 @@ class _RowMaker:
             "generic": status.generic,
             "historical": status.historical,
             "subject": status.subject,
-            "upstream_status": _differences(mention.status, status) if entry.origin is Origin.UPSTREAM else [],
+            "upstream_status": _differences(mention.status, status)
+            if is_changed and entry.origin is Origin.UPSTREAM
+            else [],
             "cui": coding.cui,
             "concepts": [*coding.ids],
             "concept_names": [*coding.names],
@@ -169,8 +177,8 @@ class _RowMaker:
             "superseded_by": sorted(self.ids[successor] for successor in entry.successors) if entry.reason else [],
             "superseded_as": str(entry.reason) if entry.reason else None,
             "superseded_concepts": [each for each in absorbed if each not in coding.ids] if absorbed else [],
-            "section": _one_line(section.heading) or None,
-            "section_kind": section.kind or None,
+            "section": self._section[1],
+            "section_kind": self._section[2],
             "cues": [f"{cue.attribute}={_one_line(text[cue.begin : cue.end])}" for cue in cues] if cues else [],
             "cue_spans": [[cue.begin, cue.end] for cue in cues] if cues else [],
             "relative": explained.relative or None,
@@ -179,26 +187,26 @@ class _RowMaker:
         }
 
     def _coding(self, entry: Entry) -> _Coding:
-        if not entry.concepts:
-            return _UNCODED
         if entry not in self._codings:
-            concepts = by_fit(entry.concepts, entry.words, entry.mention.kind, self._knowledge)
-            chosen = next((concept for concept in concepts if concept.cui), concepts[0])
-            self._codings[entry] = _Coding(
-                chosen.cui or None,
-                tuple([concept.id for concept in concepts]),
-                tuple([concept.name for concept in concepts]),
-                _codes(concepts),
-                _codes([chosen]),
-                tuple({tui: None for concept in concepts for tui in concept.tuis}),
-                chosen.broader,
-            )
+            self._codings[entry] = _coding(*by_fit(entry.concepts, entry.words, entry.mention.kind, self._knowledge))
         return self._codings[entry]
 
 
+@lru_cache(maxsize=10_000)
+def _coding(*concepts: Concept) -> _Coding:
+    chosen = next((concept for concept in concepts if concept.cui), concepts[0])
+    return _Coding(
+        chosen.cui or None,
+        tuple([concept.id for concept in concepts]),
+        tuple([concept.name for concept in concepts]),
+        _codes(concepts),
+        _codes([chosen]),
+        tuple({tui: None for concept in concepts for tui in concept.tuis}),
+        chosen.broader,
+    )
+
+
 def _differences(upstream: Status, ours: Status) -> list[str]:
-    if upstream is ours:
-        return []
     differing = (name for name in _STATUS if getattr(upstream, name) != getattr(ours, name))
     return [f"{name}={str(getattr(upstream, name)).lower()}" for name in differing]
 

@@ -53,6 +53,8 @@ class FactCounter:
             entry.successors = list(_final(entry))
         for entry in (entry for entry in crowded if not entry.reason):
             self._place(text, entry)
+        for entry in crowded:
+            entry.near.clear()  # cycles would leave the whole note to the garbage collector
 
     def _merge(self, same: list[Entry]) -> None:
         """One span is one row, with the concepts of all its mentions and the type that its words suggest."""

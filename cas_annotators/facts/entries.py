@@ -27,6 +27,11 @@ class Reason(StrEnum):
 class Entry:
     """A mention, and how it stands to those that overlap it."""
 
+    __slots__ = (
+        *("concepts", "expression", "fragments", "mention", "near", "origin", "reason", "span", "successors"),
+        *("within", "words"),
+    )
+
     def __init__(self, text: str, mention: Mention, origin: Origin) -> None:
         self.mention, self.origin, self.concepts = mention, origin, mention.concepts
         self.span: Span = mention.begin, mention.end

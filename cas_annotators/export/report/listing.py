@@ -1,11 +1,11 @@
 """The data of an index page: its notes, and a record for each reading, chain and mention in them."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cas_annotators.export.report import wording
 from cas_annotators.export.rows import Row
+from cas_annotators.export.tables import as_json
 from cas_annotators.facts.entries import Origin
 from cas_annotators.note import Kind
 
@@ -50,12 +50,12 @@ class Listing:
                 counts["readings"] += 1
                 counts["unmapped"] += not finding.concept
             counts["overruled"] += "overruled" in finding.looks
-        self.notes.append((name, link, list(counts.values()), json.dumps(records, separators=(",", ":"))))
+        self.notes.append((name, link, list(counts.values()), as_json(records)))
         return counts
 
     @property
     def data(self) -> dict[str, Any]:
-        return {"notes": self.notes, "findings": list(self._findings), "looks": wording.LOOKS}
+        return {"notes": self.notes, "findings": list(map(tuple, self._findings)), "looks": wording.LOOKS}
 
 
 def _records(rows: list[Row]) -> Iterator[tuple[Row, _Finding, float | None]]:

@@ -17,6 +17,7 @@ from cas_annotators.export.output import OPEN, Folder, Writer, narrower
 from cas_annotators.export.reading import NoteRows
 from cas_annotators.export.report import wording
 from cas_annotators.export.report.listing import COUNTS, Listing
+from cas_annotators.export.tables import as_json
 
 NOTES_PER_PAGE = 20_000  # of the index; it bounds our memory and the browser's
 
@@ -117,7 +118,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "check_circular": False}
+    environment.policies |= {"json.dumps_function": as_json, "json.dumps_kwargs": {}}
     environment.globals |= {"index_name": _index_name, "looks": wording.LOOKS, "columns": COUNTS}
     environment.filters["number"] = "{:,}".format
     return environment
