@@ -1,6 +1,6 @@
 """CPU time a note of real cTAKES, of its coreference module, and of ours: python -m benchmarks.ctakes_time
 
-The texts are those of the reference cTAKES files. The dictionary holds the terms that are marked in them, so the
+The texts are those of every second reference cTAKES file. The dictionary holds the terms marked in them, so the
 models get as many mentions as the stock dictionary would give them.
 """
 
@@ -35,7 +35,7 @@ def ours(files: list[bytes], settings: Settings) -> int:
 
 
 def measure(folder: Path, scratch: Path) -> dict[str, int]:
-    files = [path.read_bytes() for path in sorted(folder.glob("*.xmi"))]
+    files = [path.read_bytes() for path in sorted(folder.glob("*.xmi"))[::2]]
     notes = list(map(load_note, files))
     texts, dictionary, seconds = scratch / "texts", scratch / "terms.bsv", scratch / "seconds"
     texts.mkdir()

@@ -25,7 +25,7 @@ public final class CpuTime {
     CliOptionals options = CliFactory.parseArguments(CliOptionals.class, args);
     PiperFileReader piper = new PiperFileReader();
     piper.setCliOptionals(options);
-    piper.getBuilder().set("LookupXml", options.getLookupXml());
+    piper.getBuilder().set("LookupXml", args[List.of(args).indexOf("-l") + 1]);  // release 4 reads it so
     piper.loadPipelineFile(options.getPiperPath());
     AnalysisEngine engine = AnalysisEngineFactory.createEngine(piper.getBuilder().getAnalysisEngineDesc());
     JCas cas = engine.newJCas();
