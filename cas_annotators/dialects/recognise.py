@@ -71,7 +71,7 @@ def open_file(store: FileStore) -> Dialect:
     """The dialect of an XMI file."""
     with reading_numbers():
         view = _annotated_view(store)
-        is_clamp = _is_clamp(store, view, hint=types.TOKEN in store.present or types.CLAMP in store.packages)
+        is_clamp = _is_clamp(store, view, hint=types.TOKEN in store.source.types or types.CLAMP in store.packages)
     return Clamp(store, view) if is_clamp else Ctakes(store, view)
 
 

@@ -97,9 +97,9 @@ class CasStore(Store):
 
     def layer(self, view: View, types: Set[str]) -> Layer:
         annotations = self._indexed(view, types)
-        keys = list(map(str, map(_ID, annotations)))
-        self._structures.update(zip(keys, annotations, strict=True))
-        return Layer([(fs.begin, fs.end, key) for fs, key in zip(annotations, keys, strict=True)])
+        ids = list(map(_ID, annotations))
+        self._structures.update(zip(map(str, ids), annotations, strict=True))
+        return Layer([fs.begin for fs in annotations], [fs.end for fs in annotations], ids)
 
     def make(self, type_name: str, features: Features, index: View | None = None) -> Key:
         type_ = self._type(type_name)

@@ -36,30 +36,25 @@ class _NoTree:
 
 
 class Xml:
-    """The encoding of a well-formed XML document. Its text is one in which every ASCII character stands for itself."""
+    """A well-formed XML document, as text in which every ASCII character stands for itself."""
 
     def __init__(self, data: bytes) -> None:
         self._codec = _UTF16.get(data[:2], "latin-1")
-        self.declaration = ""
-        self.allows_controls = False
-
-    def check(self, data: bytes) -> tuple[str, int, int]:
-        """The document's text, the begin of its root, and how many `xmlns` attributes it has."""
         try:
-            text = data.decode(self._codec)
+            self.text = data.decode(self._codec)
         except UnicodeDecodeError:
             raise InputError("is cut short or is not valid UTF-16") from None
-        root_begin = _skip_prolog(text)
-        self.declaration = match[0] if (match := _DECLARATION.match(text)) else ""
+        self.root_begin = _skip_prolog(self.text)
+        self.declaration = match[0] if (match := _DECLARATION.match(self.text)) else ""
         self.allows_controls = bool(_VERSION_1_1.search(self.declaration))
-        return text, root_begin, _parse(self._parseable(text) if self.allows_controls else data, _NoTree())
+        self.xmlns_count: int = _parse(self._parseable(self.text) if self.allows_controls else data, _NoTree())
 
     def encode(self, text: str) -> bytes:
-        """The bytes of `text`, which is made of pieces of the document's text and of ASCII."""
+        """The bytes of `text`, which is made of pieces of `self.text` and of ASCII."""
         return text.encode(self._codec)
 
     def parse(self, text: str) -> Element:
-        """The root of a document that is made of pieces of the document's text."""
+        """The root of a document that is made of pieces of `self.text`."""
         root: Element = _parse(self._parseable(text), None)
         if _NOT_A_SUPERSET.search(root.getroottree().docinfo.encoding or ""):
             raise InputError(UNWRITABLE)

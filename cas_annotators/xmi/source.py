@@ -1,4 +1,4 @@
-"""Cut an XMI file into its elements, parse those that are asked for, and put it together again.
+"""Find the elements of an XMI file in its text, and parse those that are asked for.
 
 A tree of the whole file would cost as much as all the rest of reading and writing it, and ten times the memory. lxml
 checks the file without one; in well-formed XML, every "<" outside a comment or the like then starts a tag. What is
@@ -6,40 +6,52 @@ spelled as UIMA's writers spell it is read off the text, and all else is left to
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress, count, pairwise
-from operator import not_
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
 
 from cas_annotators.errors import InputError
-from cas_annotators.limits import MAX_FEATURES, check_xml
+from cas_annotators.limits import check_xml
 from cas_annotators.xmi.names import ID, XMI, package_of
 from cas_annotators.xmi.parsing import UNWRITABLE, Element, Xml
-from cas_annotators.xmi.store import Features, Key
+from cas_annotators.xmi.scan import Numbers, Scanner
+from cas_annotators.xmi.store import Features
+
+Edit = tuple[int, int, str]  # the begin and end of what is replaced, and the new text
+NO_ID = -1
 
 _BATCH = 500
-# The name of a start tag or "" for an end tag, and the id where UIMA's writers put it.
-_NAME_AND_ID = r"""([^ \t\r\n/>]*+)(?: xmi:id="([1-9][0-9]{0,9}+|0)")?+"""
-_TAG = re.compile(rf"<(?={_NAME_AND_ID})")
-_MARKUP = re.compile(rf"<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|{_NAME_AND_ID})", re.DOTALL)
-_START_TAG = re.compile(r"""([^ \t\r\n/>]++)(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
-# An attribute that needs no decoding. Anything else gives an empty name.
-_ATTRIBUTE = re.compile(r""" ([a-zA-Z0-9:]++)="([ !#-%'-~]*+)"(?:/>\s*+)?+|.+""", re.DOTALL)
-_SPAN = re.compile(r'<[^ ]++ xmi:id="[0-9]++" sofa="[0-9]++" begin="([0-9]++)" end="([0-9]++)"')
+_MOST_LAYOUTS = 8  # that are learned for one type
+_MARKUP = re.compile(r"<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|(/)|())", re.DOTALL)
+_START_TAG = re.compile(r"""<([^ \t\r\n/>]++)(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_NAME = re.compile(r"(\w+):(\w+)", re.ASCII)
+_PLAIN_VALUE = r"[ !#-%'-~]*+"  # one that needs no decoding
+_PLAIN_REST = re.compile(rf'(?: [a-zA-Z][a-zA-Z0-9_]*+="{_PLAIN_VALUE}"){{0,60}}+/>')
+_PLAIN_ATTRIBUTE = re.compile(r' (\w++)="[^"]*+"')
 
 
 class NotXmiError(InputError):
     """Well-formed XML that is neither XMI nor XCAS, such as a descriptor."""
 
 
+class Extent(NamedTuple):
+    """Where an element lies in `Source.text`."""
+
+    begin: int
+    content: int  # just after the start tag
+    end: int
+
+
 class Source(Xml):
-    """An XMI file. The children of its root are known by their place in `types` and `ids`."""
+    """An XMI file. The children of its root are known by their place in `ids`."""
 
     def __init__(self, data: bytes) -> None:
         check_xml(data)
         super().__init__(data)
-        text, root_begin, xmlns_count = self.check(data)
-        start = _start_tag(text, root_begin + 1)
-        self._head = f"{self.declaration}<{start[0]}"
+        start = self._start_tag(self.root_begin)
+        self._head = self.declaration + start[0]
         self._tail = "" if self._head.endswith("/>") else f"</{start[1]}>"
         root = self.parse(self._head + self._tail)
         if root.tag == "CAS":
@@ -47,119 +59,141 @@ class Source(Xml):
         if root.tag != f"{{{XMI}}}XMI":
             raise NotXmiError("is XML, but not XMI")
         self.namespaces: dict[str | None, str] = root.nsmap
-        self.opening = text[: start.end() - 1]  # up to the end of the root's attributes
-        text = text[start.end() - 1 :]
-        self._lengths: dict[int, int] = {}  # of the children that have an end tag
-        if not self._cut_flat(text):
-            self._cut_nested(text)
-        self.types = self._identify(xmlns_count)
+        self._scanner = Scanner(data if len(data) == len(self.text) else self.text.encode("latin-1", "replace"))
+        self._ends: dict[int, int] = {}  # of the children that have an end tag, by their begin
+        self._bounds = self._find_children(start.end())
+        self.root = Extent(self.root_begin, start.end(), int(self._bounds[-1]))  # it ends where its end tag begins
+        self.types: dict[str, int] = {}  # a number for each type that the file has structures of
+        self._identify()
+        self._type_names = list(self.types)
+        self._layouts: dict[int, list[re.Pattern[str]]] = {}
 
-    def read(self, places: Sequence[int]) -> list[Features]:
-        """The features of these children."""
-        pieces, names, find = self._pieces, self._names, _ATTRIBUTE.findall
-        found = [dict(find(pieces[place], len(names[place]))) for place in places]
-        if unusual := [
-            number for number, features in enumerate(found) if "" in features or len(features) > MAX_FEATURES
-        ]:
-            for number, element in zip(unusual, self._elements([places[each] for each in unusual]), strict=True):
-                found[number] = self.features(element)
+    def type_at(self, place: int) -> str:
+        """The name of a child's type."""
+        return self._type_names[self._type_numbers.item(place)]
+
+    def places_of(self, types: Set[str], begin: int = 0, end: int | None = None) -> Numbers:
+        """The children of these types, of all or of those in a range."""
+        wanted = np.zeros(len(self.types), np.bool_)
+        wanted[[self.types[name] for name in types & self.types.keys()]] = True
+        return np.flatnonzero(wanted[self._type_numbers[begin:end]]) + begin
+
+    def read(self, places: Sequence[int] | Numbers) -> list[Features]:
+        """The features of these children.
+
+        The elements of a type have few layouts of attributes, and a pattern for each reads them fastest.
+        """
+        text, found, unusual = self.text, [], []
+        for position, number in zip(self._rests[places].tolist(), self._type_numbers[places].tolist(), strict=True):
+            for layout in self._layouts.get(number, ()):
+                if match := layout.match(text, position):
+                    break
+            else:
+                match = self._learn(number, position)
+            if not match:
+                unusual.append(len(found))
+            found.append(match.groupdict() if match else {})
+        for each, element in zip(unusual, self._elements([places[each] for each in unusual]), strict=True):
+            found[each] = self.features(element)
         return found
 
-    def spans(self, places: Sequence[int]) -> list[tuple[str, str]]:
-        """The `begin` and `end` of these children."""
-        found = [] if self._is_nested else _SPAN.findall("<".join(["", *map(self._pieces.__getitem__, places)]))
-        if len(found) == len(places):
-            return found
-        batches = (self.read(places[first : first + _BATCH]) for first in range(0, len(places), _BATCH))
-        return [(features.get("begin", "0"), features.get("end", "0")) for batch in batches for features in batch]
+    def spans(self, places: Numbers) -> tuple[list[int], list[int]]:
+        """The `begin` and the `end` of these children."""
+        _, positions = self._scanner.attribute(self._rests[places], "sofa")
+        first, positions = self._scanner.attribute(positions, "begin")
+        last, _ = self._scanner.attribute(positions, "end")
+        begins, ends = first.tolist(), last.tolist()
+        unusual = np.flatnonzero((first < 0) | (last < 0))
+        for each, features in zip(unusual, map(self.features, self._elements(places[unusual])), strict=True):
+            begins[each], ends[each] = int(features.get("begin", 0)), int(features.get("end", 0))
+        return begins, ends
 
-    def mentioning(self, word: str, places: Sequence[int]) -> list[int]:
-        """Those of these children in whose text `word` stands."""
-        pieces = self._pieces
-        return [place for place in places if word in pieces[place]]
+    def mentioning(self, word: str, places: Numbers) -> list[int]:
+        """Those of these children in whose text `word` stands. Neighbours are searched as one text."""
+        found = []
+        firsts = places[np.diff(places, prepend=-2) > 1]
+        lasts = places[np.diff(places, append=len(self._bounds)) > 1]
+        for begin, end in zip(self._bounds[firsts].tolist(), self._bounds[lasts + 1].tolist(), strict=True):
+            while (begin := self.text.find(word, begin, end) + 1) > 0:
+                found.append(begin)
+        return (np.unique(self._bounds.searchsorted(found)) - 1).tolist() if found else []
 
-    def parts(self, place: int) -> tuple[str, str, str]:
-        """A child's start tag, the rest of the child, and what follows it up to the next."""
-        piece = self._pieces[place]
-        content = _start_tag(piece, 0).end()
-        end = self._lengths.get(place, content)
-        return f"<{piece[:content]}", piece[content:end], piece[end:]
+    def extent(self, place: int) -> Extent:
+        """Where a child lies."""
+        begin = int(self._bounds[place])
+        content = self._start_tag(begin).end()
+        return Extent(begin, content, self._ends.get(begin, content))
 
-    def space_before(self, place: int) -> str:
-        """The white space before a child or, past the last, before the root's end tag."""
-        before = self._pieces[place - 1] if place else self._lead
-        return before[len(before.rstrip(" \t\r\n")) :]
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """The file with these edits, which do not overlap."""
+        pieces, position = [], 0
+        for begin, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
+            pieces += self.encode(self.text[position:begin]), self.encode(replacement)
+            position = end
+        return b"".join([*pieces, self.encode(self.text[position:])])
 
-    def edited(self, opening: str, edits: Mapping[int, str], ending: str) -> bytes:
-        """The file with this `opening`, `edits` for all the `parts` of some children, and `ending` after the last."""
-        texts, first = [opening, self._lead], 0
-        for place in sorted(edits):
-            texts += "<".join(["", *self._pieces[first:place]]), edits[place]
-            first = place + 1
-        texts += "<".join(["", *self._pieces[first:]]), ending, self._closing
-        encoded = [self.encode(texts.pop()) for _ in range(len(texts))]  # no third copy of a large file is held
-        return b"".join(reversed(encoded))
-
-    def _cut_flat(self, text: str) -> bool:
-        """Cut at every "<" and tell whether that was right, as it is in most files. A piece lacks its "<"."""
-        self._lead, *parts = _TAG.split(text)
-        self._names: list[str] = parts[0:-3:3]
-        self.ids: list[Key | None] = parts[1:-3:3]
-        self._pieces: list[str] = parts[2:-3:3]
-        self._closing = f"<{parts[-1]}" if parts else ""
-        self._distinct_names = set(self._names)
-        self._is_nested = any(name[:1] in "!?" for name in self._distinct_names) or not self._tail
-        return not self._is_nested
-
-    def _cut_nested(self, text: str) -> None:
-        """Cut at the start of each child, in a file that has end tags, comments or the like."""
-        self._names = self._pieces = self.ids = []  # type: ignore[assignment]
-        tags = [tag for tag in _MARKUP.finditer(text) if tag[1] is not None]
-        close = tags.pop().start() if tags else len(text)
-        children, open_ends, ends = [], [], {}
-        for tag in reversed(tags):
-            if not tag[1]:
-                open_ends.append(text.index(">", tag.end()) + 1)
+    def _find_children(self, position: int) -> Numbers:
+        """The begin of each child, and of the root's end tag. In most files, there is no other markup."""
+        begins = self._scanner.find_all("<", position)
+        if self._tail and not self._scanner.is_any(begins[:-1] + 1, "/!?").any():
+            return begins
+        tags = [(tag.start(), tag.lastindex == 1) for tag in _MARKUP.finditer(self.text, position) if tag.lastindex]
+        children, open_ends = [tags.pop()[0] if tags else position], []
+        for begin, is_end_tag in reversed(tags):
+            if is_end_tag:
+                open_ends.append(self.text.index(">", begin) + 1)
             elif not open_ends:
-                children.append(tag)
-            elif not _start_tag(text, tag.start() + 1)[0].endswith("/>"):
+                children.append(begin)
+            elif not self._start_tag(begin)[0].endswith("/>"):
                 end = open_ends.pop()
                 if not open_ends:
-                    children.append(tag)
-                    ends[tag.start()] = end
-        children.reverse()
-        bounds = [*map(re.Match.start, children), close]
-        self._lead, self._closing = text[: bounds[0]], text[close:]
-        self._names, self.ids = [tag[1] for tag in children], [tag[2] for tag in children]
-        self._pieces = [text[begin + 1 : end] for begin, end in pairwise(bounds)]
-        self._lengths = {place: ends[begin] - begin - 1 for place, begin in enumerate(bounds) if begin in ends}
-        self._distinct_names = set(self._names)
+                    children.append(begin)
+                    self._ends[begin] = end
+        return np.array(children[::-1], np.int64)
 
-    def _identify(self, xmlns_count: int) -> list[str]:
-        """Each child's type. One not spelled as usual, with the root's prefixes, is parsed for it and for its id."""
-        if (
-            self.namespaces.get("xmi") != XMI
-            or not all(prefix and prefix.isascii() for prefix in self.namespaces)
-            or xmlns_count != len(self.namespaces)
-        ):
-            self.ids = [None] * len(self.ids)
-        split = ((name, *name.rpartition(":")) for name in self._distinct_names)
-        type_of = {name: f"{package_of(self.namespaces.get(prefix, ''))}.{local}" for name, prefix, _, local in split}
-        types = list(map(type_of.__getitem__, self._names))
-        unusual = list(compress(count(), map(not_, self.ids)))
+    def _identify(self) -> None:
+        """Find each child's type and id. One that is not spelled as usual, with the root's prefixes, is parsed."""
+        names, numbers, positions = self._scanner.words(self._bounds[:-1] + 1)
+        self.ids, self._rests = self._scanner.attribute(positions, "xmi:id")
+        has_usual_root = self.namespaces.get("xmi") == XMI and self.xmlns_count == len(self.namespaces)
+        types = [self._type_named(name) if has_usual_root else -1 for name in names]
+        self._type_numbers = np.array(types, np.int64)[numbers]
+        unusual = np.flatnonzero((self.ids == NO_ID) | (self._type_numbers < 0))
+        self._rests[unusual] = self._bounds[unusual]  # where no attribute stands
         for place, element in zip(unusual, self._elements(unusual), strict=True):
-            namespace, _, local = element.tag.rpartition("}")
-            types[place] = f"{package_of(namespace[1:])}.{local}"
-            self.ids[place] = str(int(key)) if (key := element.get(ID)) else None
-        return types
+            namespace, _, name = element.tag.rpartition("}")
+            self._type_numbers[place] = self._type_number(namespace[1:], name)
+            key = int(element.get(ID) or NO_ID)
+            self.ids[place] = key if 0 <= key < 2**63 else NO_ID
 
-    def _elements(self, places: Sequence[int]) -> Iterator[Element]:
+    def _type_named(self, name: str) -> int:
+        match = _NAME.fullmatch(name)
+        return self._type_number(self.namespaces[match[1]], match[2]) if match and match[1] in self.namespaces else -1
+
+    def _type_number(self, namespace: str, name: str) -> int:
+        return self.types.setdefault(f"{package_of(namespace)}.{name}", len(self.types))
+
+    def _learn(self, number: int, position: int) -> re.Match[str] | None:
+        layouts = self._layouts.setdefault(number, [])
+        is_full = len(layouts) == _MOST_LAYOUTS or len(self._layouts) > _BATCH
+        if is_full or not (rest := _PLAIN_REST.match(self.text, position)):
+            return None
+        layouts.append(_layout(*_PLAIN_ATTRIBUTE.findall(rest[0])))
+        return layouts[-1].match(self.text, position)
+
+    def _elements(self, places: Sequence[int] | Numbers) -> Iterator[Element]:
+        text, bounds = self.text, self._bounds
         for first in range(0, len(places), _BATCH):
-            pieces = [self._pieces[place] for place in places[first : first + _BATCH]]
-            yield from self.parse("<".join([self._head, *pieces]) + self._tail).iterchildren("*")
+            batch = np.asarray(places[first : first + _BATCH])
+            pieces = map(text.__getitem__, map(slice, bounds[batch].tolist(), bounds[batch + 1].tolist()))
+            yield from self.parse("".join([self._head, *pieces, self._tail])).iterchildren("*")
+
+    def _start_tag(self, begin: int) -> re.Match[str]:
+        if tag := _START_TAG.match(self.text, begin):
+            return tag
+        raise InputError(UNWRITABLE)
 
 
-def _start_tag(text: str, position: int) -> re.Match[str]:
-    if tag := _START_TAG.match(text, position):
-        return tag
-    raise InputError(UNWRITABLE)
+@lru_cache(maxsize=1024)
+def _layout(*names: str) -> re.Pattern[str]:
+    return re.compile("".join(f' {name}="(?P<{name}>{_PLAIN_VALUE})"' for name in names) + "/>")

@@ -42,22 +42,23 @@ class View:
 
 
 class Layer:
-    """Annotations that do not overlap, such as tokens, each as its begin, its end and its key."""
+    """Annotations that do not overlap, such as tokens."""
 
-    def __init__(self, annotations: Iterable[tuple[int, int, Key]]) -> None:
-        self._sorted = sorted(annotations)
+    def __init__(self, begins: list[int], ends: list[int], ids: list[int]) -> None:
+        self._order = sorted(range(len(begins)), key=begins.__getitem__)
+        self._begins, self._ends, self._ids = sorted(begins), ends, ids
 
     def inside(self, begin: int, end: int) -> list[Key]:
         """Those inside the span."""
-        starting = self._sorted[bisect_left(self._sorted, (begin,)) : bisect_left(self._sorted, (end,))]
-        return [key for _, last, key in starting if last <= end]
+        starting = self._order[bisect_left(self._begins, begin) : bisect_left(self._begins, end)]
+        return [str(self._ids[each]) for each in starting if self._ends[each] <= end]
 
     def touching(self, begin: int, end: int) -> list[Key]:
         """Those that overlap the span."""
-        first = bisect_left(self._sorted, (begin,))
-        if first and self._sorted[first - 1][1] > begin:
+        first = bisect_left(self._begins, begin)
+        if first and self._ends[self._order[first - 1]] > begin:
             first -= 1
-        return [key for _, _, key in self._sorted[first : bisect_left(self._sorted, (end,))]]
+        return [str(self._ids[each]) for each in self._order[first : bisect_left(self._begins, end)]]
 
 
 class Store(dict[Key, Features], ABC):
