@@ -94,6 +94,6 @@ def _leads_in(text: str, sentence: Piece, item: Piece, words: LayoutWords) -> bo
         return False
     if sentence.line == item.line:
         return not _has_box(text, sentence)
-    titles = text[sentence.begin : sentence.begin + 8].lower() == "when to "
+    titles = text[sentence.begin : sentence.begin + 11].lower().startswith(("when to ", "reasons to "))
     last = text[max(sentence.begin, sentence.end - 20) : sentence.end].split()[-1].lower()
     return not sentence.marker and (last in words.binding or last == "following" or last[-1] == "?" or titles)

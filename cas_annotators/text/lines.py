@@ -14,6 +14,7 @@ _SLACK = 3
 _ENOUGH = 3  # full lines, to show a width
 _STOPS = ".?!"
 _HAS_A_STOP = re.compile(r"[^\W\d_][\w)]\.(?:\s|$)|\d\.$")
+_HAS_A_VERB = re.compile(r" (?:is|are|was|were) ", re.IGNORECASE)
 _ANSWER = re.compile(r"(?:[:?=]|  |\t| -)\s*(?:(?:patient|pt|he|she) )?\w+\Z", re.IGNORECASE)
 _OPEN_LABEL = re.compile(r"\.\s+((?:[\w/&-]+ ){0,3}[\w/&-]+)\Z")
 
@@ -146,6 +147,7 @@ class _Page:
         if word[0].islower() and not self.bare[first].islower():
             return True
         if self._terse or not self.wrapped:
+            closes = closes or (not capitalised and not opens and bool(_HAS_A_VERB.search(line)))
             return (
                 closes
                 and not (opens and self._terse)

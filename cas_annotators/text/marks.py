@@ -26,11 +26,14 @@ BOX = re.compile(
 BULLET = re.compile(
     r"""(?: (?P<number>\d{1,2})(?:\ ?\.\)?(?!\d)|\)) | \((?P<bracketed>\d{1,2})\) | \#\d{1,2}[.):]?
       | [A-Za-z]\)(?=\s) | [A-Ha-h]\.(?=\s)(?!\s+(?i:pylori|diff|coli|flu|fib|albicans|fragilis|faecalis))
-      | [-\u2013\u2014]{1,2}(?!(?i:ve)\b|[-\u2013\u2014]) | [*\#]{1,3} | >(?=\s*[^\W\d])
+      | [-\u2013\u2014]{1,2}(?!(?i:ve)\b|[-\u2013\u2014]) | [*\#]{1,3} | ={2,9}(?!=)
+      | \[(?=[A-Za-z /&]{4,40}\]:?\s*$) | >(?=\s*[^\W\d])
       | [\u2022\u00b7\u25aa\u25cf\u25cb\u25e6\u2023\u2043\uf0b7] )[ \t]*+(?=\S)""",
     re.VERBOSE,
 )
 # Up to eight words before a colon that is not that of a time or a ratio.
-LABEL = re.compile(r"[^\W\d_][\w/&(),'\u2019*-]*+(?: {1,2}[\w/&(),'\u2019*-]++){0,7}+ ?(?=:(?!(?<=\d:)\d|//))")
+LABEL = re.compile(
+    r"(?:\d\d[ -]?(?=[hH]))?[^\W\d_][\w/&(),'\u2019*-]*+(?: {1,2}[\w/&(),'\u2019*-]++){0,7}+ ?(?=:(?!(?<=\d:)\d|//))"
+)
 GAP = re.compile(r"[ \u00a0]{3,}|[ ]*\t[ \t]*| *\| *")
-RULE = re.compile(r"[-_=*~.\u2014\u2500]{4,}|(?:[-_=*] ){3,}[-_=*]")
+RULE = re.compile(r"[-=*~\u2014\u2500]{3}|[-_=*~.\u2014\u2500]{4,}|(?:[-_=*] ){3,}[-_=*]")

@@ -9,7 +9,7 @@ from cas_annotators.text.sentences import Piece
 from cas_annotators.text.vocabulary import LayoutWords
 
 _TITLE = re.compile(
-    r"[^\W\d_](?:[^\W\d_]|[/&(),'-]| (?! )){1,60}?(?=\**(?: [-\u2013\u2014]+ |[-\u2013\u2014]+ |   |\t|\Z))"
+    r"[^\W\d_](?:[^\W\d_]|[/&(),'-]| (?! )){1,60}?(?=[*\]]*(?: =++\Z| [-\u2013\u2014]+ |[-\u2013\u2014]+ |   |\t|\Z))"
 )
 _MADE_OF_LABELS = frozenset({"examination", "review", "results"})
 _ONE_PARAGRAPH = frozenset({"family", "past", "allergies", "differential", "precautions", "mother", "social"})
@@ -44,6 +44,7 @@ class _Finder:
     def __init__(self, text: str, lines: list[Span], words: LayoutWords) -> None:
         self._text, self._lines, self._words = text, lines, words
         self._sections = [Section(0, len(text))]
+        self._numbered = False  # the open section's heading is
         self._first: Piece | None = None  # sentence of the open section's body
 
     def find(self, pieces: list[Piece]) -> list[Section]:
@@ -53,8 +54,9 @@ class _Finder:
             if end := self._heading_end(piece, following, apart=bool(skipped)):
                 heading = " ".join(text[piece.begin : end].strip("*").split())
                 body = end + text.startswith(":", end)
-                inline = bool(text[body : min(body + _NEAR, self._lines[line][1])].strip("* "))
+                inline = bool(text[body : min(body + _NEAR, self._lines[line][1])].strip("*=] "))
                 self._open(Section(piece.begin, len(text), heading, self._words.kinds(heading), body, inline))
+                self._numbered = piece.marker is not None and text[piece.marker[0]].isdigit()
                 self._first = piece if inline else None
                 continue
             if skipped and self._ends_at(skipped):
@@ -82,10 +84,14 @@ class _Finder:
             if not title or (title.end() == piece.end and not ends_line):
                 return 0
             end = title.end()
-        label, rest = text[piece.begin : end], text[end : min(end + _NEAR, piece.end)].strip("*: ")
+        label, rest = text[piece.begin : end], text[end : min(end + _NEAR, piece.end)].strip("*:=] ")
         alone = piece.opens_line and ends_line and not rest
         marker = text[slice(*piece.marker)] if piece.marker else ""
-        listed = bool(marker) and marker != "**" and not (alone and not marker.strip("#*"))
+        listed = (
+            bool(marker)
+            and marker != "**"
+            and not (alone and (not marker.strip("#*=[") or (self._numbered and marker[0].isdigit())))
+        )
         if words.is_heading(label):
             kind = words.kinds(label)[0]
             if listed and section.heading:

@@ -16,6 +16,7 @@ _DOTTED = re.compile(r"[^\W\d_]|(?:[^\W\d_]\.)+[^\W\d_]{1,2}|q\.\w+")  # "h", "p
 _ADDRESS = re.compile(r"(?:com|org|net|edu|gov|pdf|txt|docx?|jpg|png|html?|nhs|co|uk)\b", re.IGNORECASE)
 _NUMBER_BEFORE = re.compile(r"(?<![^\s.:;,])(\(?)(\d{1,2})\Z")
 _LAST_DIVIDE = re.compile(rf".*(?:{GAP.pattern}|  |[,;] )", re.DOTALL)
+_YES_OR_NO = re.compile(r"\s(?:yes|no)(?=\s++(?!(?:yes|no)\b)[a-z])", re.IGNORECASE)
 _LAST_CAPITAL = re.compile(r" *\S+(?: [a-z]+)* (?=[A-Z][a-z]+(?: [A-Za-z]+){0,3}\Z)")  # "no wheezes Abdomen"
 _ANSWERED = re.compile(
     r"[ \t?](?:(?<=\w  )|(?<=   )|(?<=\t)|(?<=\w\?) )([A-Za-z]{1,8})"
@@ -90,6 +91,8 @@ class Cutter:
     def _answers(self, begin: int, end: int) -> list[int]:
         """The end of each answer of a form that another question follows on the line."""
         line, answers = self._text[begin:end], self._words.answers
+        if line[-3:].lower() in ("yes", " no") and " yes" in line.lower():  # "Gout No Asthma Yes"
+            return [begin + match.end() for match in _YES_OR_NO.finditer(line)]
         if "  " not in line and "\t" not in line and "?" not in line:
             return []
         found = ((match.end(), match[1].lower(), match[2].lower()) for match in _ANSWERED.finditer(line))
@@ -157,7 +160,7 @@ class Cutter:
             return 0
         if text[at] != ".":  # "?PE" is a doubt, and "Fever? No" a question with its answer
             return stop if spaced and text[at - 1] not in " (," and following.lower() not in words.answers else 0
-        if not spaced and not self._lacks_a_space(word, stop, following):
+        if not spaced and not self._lacks_a_space(word, before, stop, following):
             return 0
         shortened = word in words.titles or word in words.abbreviations or word == "no" or _DOTTED.fullmatch(word)
         return stop if not shortened or self._ends_despite(word, before, stop, end) else 0
@@ -189,9 +192,12 @@ class Cutter:
         match = _WORD_AFTER.match(self._text, offset, end)
         return match[1] if match else ""
 
-    def _lacks_a_space(self, word: str, stop: int, following: str) -> bool:
+    def _lacks_a_space(self, word: str, before: list[str], stop: int, following: str) -> bool:
         """As in "fever.Cough" and "stones.2.Fatty liver", but not in "2.5", "p.o" or "example.org"."""
-        if len(word) < 2 or "." in word or word == "www" or _ADDRESS.match(self._text, stop):
+        if len(word) < 2:  # "(ever).Cough", "hepatitis B.Cirrhosis"
+            ends = self._text[stop - 2] == ")" or (len(before) > 1 and before[-2].lower() in self._words.lettered)
+            return ends and len(following) > 2 and following.isalpha()
+        if "." in word or word == "www" or _ADDRESS.match(self._text, stop):
             return False
         if following.isdigit():
             return word.isalpha() and bool(BULLET.match(self._text, stop))
@@ -211,6 +217,9 @@ class Cutter:
             answered = self._word_after(at + 1, end).lower() in words.answers
             in_section = words.is_heading(text[begin : min(colon, begin + _LONGEST_LABEL)])
             answer = found[0].rstrip(",;")
+            whole = answered or not (
+                answer in words.binding or answer in words.leaning
+            )  # "no" may go with what follows
             divide = _LAST_DIVIDE.match(between.rstrip())
             if divide and divide[0].strip():
                 label = between[divide.end() :]
@@ -218,7 +227,7 @@ class Cutter:
                     return start + divide.end()
             elif (capital := _LAST_CAPITAL.match(between)) and text[begin].isupper() and not in_section:
                 return start + capital.end()
-            elif start == colon + 1 and answer in words.answers and (len(found) == 2 or (answered and len(found) < 6)):
+            elif start == colon + 1 and answer in words.answers and (len(found) == 2 or (whole and len(found) < 6)):
                 return at - len(between.lstrip()) + len(found[0])
         if start == begin and words.is_heading(between):
             return 0

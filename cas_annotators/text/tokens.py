@@ -24,7 +24,7 @@ TOKEN = re.compile(
     rf"|(?<!/)(?i:{_SHORTHAND})(?![\w/])|[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+(?:&[^\W_]+|(?<=[nN])'[tT]\b)?|'[sS]\b"
     r"|[^\s-]|(?<!\w)-|-(?!\w))"
 )
-_LOOK_ALIKES = {"\u2019": "'", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
+_LOOK_ALIKES = {"\u2019": "'", "`": "'", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
 
 
 class Tokens:
@@ -52,7 +52,7 @@ def split(phrase: str) -> tuple[str, ...]:
 
 
 def _plain(text: str) -> str:
-    if not text.isascii():
+    if not text.isascii() or "`" in text:
         for mark, plain in _LOOK_ALIKES.items():
             text = text.replace(mark, plain)
     return text

@@ -29,10 +29,15 @@ _IMPLIED = {  # in this order
     Role.TELLS: (Role.TOLD,),
 }
 _NEGATIVE_STARTS = frozenset({"not", "never", "no", "denies", "denied"})
-SPELLINGS = {"cannot": "not", "\u2014": "-"} | {
-    f"{verb}n't": "not"
-    for verb in "ai are ca could did do does had has have is must need should was were wo would".split()  # noqa: SIM905
-}
+SPELLINGS = (
+    dict.fromkeys(("cannot", "don't", "haven't", "can't", "won't", "ain't"), "not")
+    | {"\u2014": "-"}
+    | {
+        verb + ending: "not"
+        for ending in ("n't", "n")  # "doesn t"
+        for verb in "are could did does had has is must need should was were would".split()  # noqa: SIM905
+    }
+)
 
 
 class CueList:

@@ -118,8 +118,8 @@ def echoed(sentence: Sentence, stretches: list[Claims], end: int, label_end: int
 
 def _answer(column: str, listed: CueList) -> Role | None:
     words: list[str] = []
-    for word in split(column.lstrip("([")):
-        if words and word in ",;.()]-":
+    for word in split(column.lstrip("([").removeprefix("- ")):
+        if words and word in (",", ";", ".", "(", ")", "]", "-", "but"):
             break
         if word != ":" and word not in listed.words[Role.ANSWER_FILLER] and word not in listed.skipped:
             words.append(SPELLINGS.get(word, word))

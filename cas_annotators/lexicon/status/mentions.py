@@ -28,6 +28,7 @@ _TRAILING = frozenset({Role.NEGATED_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL
 _BEFORE_AN_OBJECT = frozenset({"of", "or", "nor", ",", "and", "for", ":"})
 _PARENTS = {"maternal": "mother", "paternal": "father"}
 _NEXT_COLUMN = re.compile(r"\w(?: {4,}+|\t++)(?!\s)")
+_GENE = re.compile(r"(?!h[is]v)[a-z]{2,4}\d")  # "flt3"
 _ADJECTIVES = ("al", "ic", "ac", "ive", "ous")
 _NEAR = 3  # words
 _FAR = 40
@@ -137,7 +138,8 @@ class Surroundings:
         cue = sentence.cues[self._stretch]
         if cue.begin != self._begin or cue.end >= self._end:
             return
-        if Role.NEGATED in cue.roles and not cue.has(Role.LACK, Role.NEGATED_NEXT, Role.VERBAL):
+        fails_to = Role.VERBAL in cue.roles and sentence.word(cue.stop).endswith("ing")  # "not eating" is a finding
+        if Role.NEGATED in cue.roles and not cue.has(Role.LACK, Role.NEGATED_NEXT) and not fails_to:
             claims[NEGATED] = cue.claim(True)
         if Role.UNCERTAIN in cue.roles and not holds(claims, NEGATED):
             claims |= {UNCERTAIN: cue.claim(True), NEGATED: cue.claim(False)}
@@ -180,7 +182,8 @@ class Surroundings:
         at = sentence.covering(result.begin, result.end)[0]
         words = sentence.words[self._stop : min(at, self._stop + _FAR)]
         hyphenated = sentence.text[result.begin - 1] == "-" and any(map(str.isalpha, words))  # "culture-negative"
-        if hyphenated or not classes[Role.MARKER].isdisjoint(words):
+        cultured = words == ["culture"] and sentence.word(self._stop - 1).endswith(("itis", "sepsis"))
+        if hyphenated or cultured or not classes[Role.MARKER].isdisjoint(words) or any(map(_GENE.fullmatch, words)):
             return False
         rest = [w for w in words if w not in classes[Role.TEST_WORD] and w not in classes[Role.ANSWER_FILLER]]
         if all(

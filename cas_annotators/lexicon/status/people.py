@@ -19,7 +19,7 @@ _LABELS = frozenset(
 )
 _AGES = frozenset({"old", "yo", "y/o", "y.o", "restrained", "unrestrained"})
 _OBJECTS = frozenset(
-    {"a", "an", "the", "his", "her", "him", "them", "it", "to", "that", "up", "about", "some", "us", "me"}
+    {"a", "an", "the", "his", "her", "him", "them", "it", "to", "that", "up", "about", "re", "some", "us", "me"}
 )
 _LONGEST_SUBJECT = 8  # in cues
 _STATED_SEX = re.compile(
@@ -116,15 +116,22 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         if not _LABELS.isdisjoint(roles) and Role.IS not in roles:
             company = sentence.touches(j + 1, {Role.WITH}) and cues[j + 1].has(Role.PATIENT, Role.HE)
             return Use.PASSES if company else Use.OWNS
+        if Role.AND in roles and not (j + 1 < len(cues) and cues[j + 1].has(*PEOPLE)):
+            return Use.PASSES
         if _PASSED.isdisjoint(roles):
             return (
                 Use.OWNS
                 if (owns and Role.BESIDE not in roles) or (Role.NEGATED in roles and not linked)
                 else Use.PASSES
             )
-        owns, linked, position = owns or Role.HAS in roles, linked or Role.IS in roles, cues[j].stop
+        owns, linked, position = owns or Role.HAS in roles, linked or cues[j].has(Role.IS, Role.VERBAL), cues[j].stop
     word, after = sentence.word(position), sentence.word(position + 1)
     acts = word.endswith(("ed", "ing", "s", "en")) and after in _OBJECTS
+    if (
+        word.endswith("ing")
+        and "been" in sentence.text[sentence.ends[position - 1] : sentence.begins[position]].lower()
+    ):
+        return Use.PASSES  # "has been using"
     if owns:
         return Use.PASSES if word == "to" or (acts and after != "to") else Use.OWNS
     if word == "'s":

@@ -34,7 +34,8 @@ def settle_senses(sentence: Sentence) -> None:
             and not cue.closing
             and not _is_a_size(sentence, i)
         ):
-            cue.roles = frozenset({Role.NEGATED, Role.SHORT, Role.NEGATED_NEXT})
+            takes_a_list = sentence.touches(i, {Role.COLON}) and sentence.word(cue.first).isalpha()  # "ROS: neg a, b"
+            cue.roles = frozenset({Role.NEGATED, Role.NEGATED_NEXT} | (set() if takes_a_list else {Role.SHORT}))
         elif not (cue.has(Role.EXCLUDES, Role.EXCLUDED) and _doubt_exclusion(sentence, i)):
             _choose_direction(sentence, i)
     if Role.SIGN in sentence.roles:
@@ -94,7 +95,9 @@ def _turn_signs(sentence: Sentence) -> None:
     trailing = bool(signs) and signs[-1].closing and signs[0].gap > 0
     for cue in signs:
         if trailing or (cue.closing and cue.gap):
-            cue.roles = frozenset({Role.NEGATED_AFTER if Role.NEGATED in cue.roles else Role.AFFIRMED_AFTER, Role.SIGN})
+            cue.roles = frozenset(
+                {Role.NEGATIVE_RESULT if Role.NEGATED in cue.roles else Role.AFFIRMED_AFTER, Role.SIGN}
+            )
 
 
 def _choose_direction(sentence: Sentence, i: int) -> None:
@@ -141,7 +144,9 @@ def _doubt_exclusion(sentence: Sentence, i: int) -> bool:
     for j in range(i - 1, -1, -1):
         if cue.first - cues[j].stop > _NEAR or not _ENDS_A_HEDGE.isdisjoint(cues[j].roles):
             break
-        if cues[j].has(Role.HEDGE, Role.VERBAL):
+        if cues[j].has(Role.HEDGE, Role.VERBAL) or (
+            Role.NEGATED in cues[j].roles and sentence.touches(i, {Role.MODAL})
+        ):
             hedge = j
     neither = sentence.words[cues[hedge].first] == "neither"
     if Role.EXCLUDED in cue.roles and not neither:  # the hedge must be in the same verb phrase
