@@ -1,5 +1,6 @@
 """Score a folder of XMI against a folder of corrected brat files."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -71,13 +72,18 @@ def score_run(run: Path, gold: Path, options: RowOptions, *, jobs: int | None, e
             corrected = read_brat(labelled[name])
             # The run is read as its export would be, so that the two sides cannot differ in form.
             own = parse_brat(document.text, annotations(document)[0], str(document.source))
-            if own.text.rstrip() != corrected.text.rstrip():
+            if not _is_same(own.text, corrected.text):
                 raise InputError(f"{labelled[name].with_suffix('.txt')} is not the text of {document.source}")
             scored.ignored += corrected.ignored
             for measure, agreement in compare(corrected, own).items():
                 scored.counts[measure][name] = agreement.tally
                 scored.errors[measure] += _listed(name, agreement) if errors else ()
     return scored
+
+
+def _is_same(text: str, other: str) -> bool:
+    """But for white space that leaves the offsets as they are."""
+    return text == other or re.sub(r"\s", " ", text.rstrip()) == re.sub(r"\s", " ", other.rstrip())
 
 
 def _gold_names(files: list[Found], labelled: dict[str, Path]) -> dict[Path, str]:

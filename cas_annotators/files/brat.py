@@ -124,7 +124,10 @@ def _counting(text: str, plain: str, bound: list[tuple[str, re.Match[str]]]) -> 
         if not misfits[-1]:
             dropped = [0] * counted.startswith(_BOM) + [match.start() for match in re.finditer("\r\n", counted)]
             return lambda offset: offset - bisect_left(dropped, offset)
-    raise InputError(f"{min(misfits, key=len)[0]}: the .txt file does not have these words at these offsets")
+    raise InputError(
+        f"{min(misfits, key=len)[0]}: the .txt file does not have these words at these offsets; "
+        "mend the line or, if the text was edited, restore it"
+    )
 
 
 def _fits(text: str, match: re.Match[str]) -> bool:

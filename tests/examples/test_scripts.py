@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from cas_annotators import load_note
@@ -27,12 +28,20 @@ def test_postprocess_ctakes(tmp_path):
     assert load_note(target.read_bytes()).chains
 
 
-def test_clamp_experiment():
-    _, *rows = table(run("clamp_experiment", "examples/clamp", "examples/clamp-types.xml", "examples/dictionary.bsv"))
-    assert [row[0] for row in rows] == ["discharge", "oncology", "orthopedics"]
-    for _, before, after, chains in rows:
-        assert int(after) > int(before) > 0
-        assert int(chains) > 0
+def test_clamp_experiment(tmp_path):
+    result = run("clamp_experiment", tmp_path)
+    assert result.returncode == 0, result.stderr
+    scores = [line.split() for line in result.stdout.splitlines() if line.startswith("readings  ")]
+    f1, baseline = float(scores[0][5]), float(scores[0][8])
+    assert baseline == 0 and 0.7 < f1 <= 1
+    assert "T1004\tFinding" in (tmp_path / "gold/knee.ann").read_text()
+    assert (tmp_path / "report/index.html").exists()
+    if find_spec("torch"):
+        assert float(scores[1][8]) == f1
+        assert (tmp_path / "model/tagger.onnx").exists()
+    else:
+        assert "Retraining is skipped" in result.stdout
+    assert "not empty" in run("clamp_experiment", tmp_path).stderr
 
 
 def test_batch_conversion_names_a_bad_file_and_resumes(tmp_path):
