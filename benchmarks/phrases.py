@@ -1,6 +1,6 @@
 """Cross-validate the ranker on the RECEEM benchmark's folds, and score the paper's method, by score.py's measure.
 
-    python benchmarks/phrases.py [../shared] [--errors]
+    python -m benchmarks.phrases [../shared] [--errors]
 
 Needs the `train` extra. Each fold's ranker is trained as the shipped one is, less that fold's phrases and their copies.
 """
@@ -8,7 +8,6 @@ Needs the `train` extra. Each fold's ranker is trained as the shipped one is, le
 import argparse
 import json
 import runpy
-import subprocess
 import sys
 import tempfile
 import time
@@ -23,17 +22,15 @@ from cas_annotators.models.store import write_arrays
 from cas_annotators.training.examples import Source, read_examples
 from cas_annotators.training.ranker import fit, steps_of
 from cas_annotators.training.terms import read_terms
-
-LABELS = Path(__file__).resolve().parents[1] / "labels"
+from labels import restore
 
 
 def training_steps(data, scratch, profiler):
-    more = scratch / "more_sentences.jsonl"
-    with more.open("wb") as file:
-        notes = data / "text" / "clinical_notes.jsonl.xz"
-        subprocess.run([sys.executable, LABELS / "restore.py", notes], stdout=file, check=True)
+    more, notes = scratch / "sentences.jsonl", scratch / "notes.jsonl"
+    for path, part in ((more, restore.sentences), (notes, restore.notes)):
+        path.write_text("".join(json.dumps(label) + "\n" for label in part(data / "text")), "utf-8")
     labels = [data / "phrases", data / "criteria_in_context.jsonl", data / "sentences.jsonl", more]
-    return list(steps_of(read_examples(labels, read_terms([data / "terms"]), profiler.counts), profiler))
+    return list(steps_of(read_examples(labels, read_terms([data / "terms"]), profiler.counts, [notes]), profiler))
 
 
 def without(held_out, steps, key):

@@ -6,7 +6,7 @@ Usage: python -m labels.restore {notes,calibration,sentences,corrections} TEXT_F
 import json
 import lzma
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 def notes(folder: Path) -> Iterator[dict]:
     """The whole notes, with their ellipses, mentions, chains and statuses."""
     for label in _records(HERE / "notes.jsonl"):
-        yield _spelled(label | {"text": label.get("text") or _source(folder, label["id"])})
+        yield spelled(label | {"text": label.get("text") or _source(folder, label["id"])})
 
 
 def calibration(folder: Path) -> Iterator[dict]:
@@ -34,25 +34,26 @@ def sentences(folder: Path) -> Iterator[dict]:
     """The sentences of public text, and the written ones."""
     for name in ("sample_notes", "literature"):
         yield from _cut_out(HERE / f"{name}.jsonl", folder)
-    yield from _written(HERE / "written")
+    yield from written_in(HERE.glob("written/*.txt"))
 
 
 def corrections(folder: Path) -> Iterator[dict]:
     """The second round: sentences on which a model of the first was unsure, or disagreed with their label."""
     yield from _cut_out(HERE / "corrections.jsonl", folder)
-    yield from _written(HERE / "corrections")
+    yield from written_in(HERE.glob("corrections/*.txt"))
 
 
 def _cut_out(path: Path, folder: Path) -> Iterator[dict]:
     for label in _records(path):
         text = _source(folder, label["note"])[slice(*label.pop("sentence"))]
-        yield _spelled({"text": text, "ellipses": []} | label)
+        yield spelled({"text": text, "ellipses": []} | label)
 
 
-def _written(folder: Path) -> Iterator[dict]:
-    for path in sorted(folder.glob("*.txt")):
+def written_in(files: Iterable[Path]) -> Iterator[dict]:
+    """The labels of files of marked lines."""
+    for path in sorted(files):
         for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
-            yield _spelled({"note": f"{path.stem}:{number}", **parse(line)})
+            yield spelled({"note": f"{path.stem}:{number}", **parse(line)})
 
 
 def _records(path: Path) -> Iterator[dict]:
@@ -76,7 +77,9 @@ def _notes(folder: Path) -> dict[str, str]:
     return {note["id"]: note["text"] for note in records}
 
 
-def _spelled(label: dict) -> dict:
+def spelled(label: dict) -> dict:
+    """`label` with each reading spelled out from its pieces."""
+
     def spell(pieces: Pieces) -> str:
         return "".join(piece if isinstance(piece, str) else label["text"][slice(*piece)] for piece in pieces)
 

@@ -64,6 +64,9 @@ def train_ranker(
     ],
     output: _Output,
     terms: _Terms = None,
+    calibration: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="The notes that will calibrate the tagger, to leave out.")
+    ] = None,
 ) -> None:
     """Train the default method's ranker, with the folder's vectors and counts or else the shipped ones."""
     from cas_annotators.ellipsis.ranker import model as ranker
@@ -74,7 +77,7 @@ def train_ranker(
 
     _make_folder(output)
     profiler = ranker.load_profiler(output)
-    examples = read_examples(labels, read_terms(terms or ()), profiler.counts)
+    examples = read_examples(labels, read_terms(terms or ()), profiler.counts, calibration or ())
     typer.echo(f"Training on {len(examples):,} phrases", err=True)
     steps = list(steps_of(examples, profiler))
     write_arrays(output / ranker.FILE, ranker.stored_form(ranker.Ranker(fit(steps), profiler)))

@@ -48,14 +48,21 @@ class Proposer:
     def propose(self, note: Note) -> Iterator[Proposal]:
         """The proposals for a note, however unlikely. They may overlap. Lists, names and headings give none."""
         text, upstream = note.text, UpstreamEvidence(note)
-        sentences = self._finder.tag(text)
+        sentences, entities = self._finder.tag(text), upstream.coordinated()
         for sentence in sentences:
             for parse in self._finder.parses(text, sentence):
-                yield from self._weigh(text, parse, "tagger", sentence, upstream)
-        for begin, end in upstream.coordinated():
+                place = bisect_right(entities, parse.begin, key=lambda span: span[0]) - 1
+                if (
+                    place < 0 or entities[place][1] < parse.end
+                ):  # what upstream marked whole is read as `expand` reads it
+                    ranked = self._rank(text, (parse.begin, parse.end))
+                    yield from self._weigh(text, parse, ranked, "tagger", sentence, upstream)
+                    if ranked and ranked != parse:
+                        yield from self._weigh(text, ranked, ranked, "ranker", sentence, upstream)
+        for begin, end in entities:
             place = bisect_right(sentences, begin, key=lambda sentence: sentence.begin) - 1
             if place >= 0 and end <= sentences[place].places[-1][1] and (ranked := self._rank(text, (begin, end))):
-                yield from self._weigh(text, ranked, "entity", sentences[place], upstream)
+                yield from self._weigh(text, ranked, ranked, "entity", sentences[place], upstream)
         yield from self.in_words(text)
 
     def in_words(self, text: str) -> Iterator[Proposal]:
@@ -69,8 +76,9 @@ class Proposer:
         return parse and parse.shifted(span[0])
 
     def _weigh(
-        self, text: str, found: Parse, rule: str, sentence: Tagged, upstream: UpstreamEvidence
+        self, text: str, found: Parse, ranked: Parse | None, rule: str, sentence: Tagged, upstream: UpstreamEvidence
     ) -> Iterator[Proposal]:
+        """`found` as a proposal, if it is an ellipsis. `ranked` is the ranker's parse of the same words."""
         parse = self._repairer.repair(text, found)
         if not parse or self._names.splits(text, parse) or upstream.names_whole(parse):
             return
@@ -79,7 +87,6 @@ class Proposer:
         span, readings = (parse.begin, parse.end), rebuild(text, parse, self._knowledge)
         if not _shares_words(parse, readings) or not all(map(self._repairer.is_grammatical, readings)):
             return
-        ranked = parse if rule == "entity" else self._rank(text, span)
         others = rebuild(text, ranked, self._knowledge) if ranked else ()
         agreed, is_list = {other.text for other in others}, not (ranked and _shares_words(ranked, others))
         evidence = (

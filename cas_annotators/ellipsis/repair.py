@@ -14,6 +14,7 @@ from cas_annotators.text.words import WORD
 _COMMA = re.compile(r"[\s,;]+")
 _TWO_WORDS_BEFORE = re.compile(r"\b(\w+)\s+(\w+)\s+(?:(?:the|his|her|their)\s+)?\Z", re.IGNORECASE)
 _LOOK_BACK = 40
+_ONE_THING = frozenset({"mixed", "combined"})  # "mixed solid and cystic mass"
 # No preposition follows one of these, as one does "due" or "from".
 _SIMPLE_PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "with", "without"})
 
@@ -35,7 +36,7 @@ class Repairer:
             return None
         first = parse.coordinations[0]
         shared = [word for word in WORD.finditer(text, parse.begin, first[0][0]) if not self._is(word, "determiner")]
-        if shared and shared[-1][0].lower() == "between":
+        if shared and (shared[-1][0].lower() == "between" or any(word[0].lower() in _ONE_THING for word in shared)):
             return None
         before = _TWO_WORDS_BEFORE.search(text, max(0, parse.begin - _LOOK_BACK), parse.begin)
         if before and f"{before[1]} {before[2]}".lower() in self._inseparable:

@@ -79,11 +79,12 @@ class EllipsisResolver:
     def _describe(self, text: str, found: _Found, upstream: UpstreamEvidence) -> Iterator[Reading]:
         for expansion, probability in zip(found.readings, found.confidences, strict=True):
             fragments = expansion.fragments
+            kind = self._kinds.guess(expansion.text, upstream.kind(fragments))
             yield Reading(
                 begin=fragments[0][0],
                 end=fragments[-1][1],
-                kind=self._kinds.guess(expansion.text, upstream.kind(fragments)),
-                status=self._status.read(text, fragments, upstream.status(fragments), found.span),
+                kind=kind,
+                status=self._status.read(text, fragments, upstream.status(fragments), found.span, kind=kind),
                 text=expansion.text,
                 fragments=fragments,
                 expression=found.span,

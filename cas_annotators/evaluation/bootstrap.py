@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cas_annotators.evaluation.phrases import RESAMPLES
+from cas_annotators.evaluation.phrases import RESAMPLES, resample
 
 Counts = tuple[int, int, int]  # right, found, in the gold
-
-_AT_ONCE = 200  # resamples; it bounds the memory
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,10 @@ class Difference:
 def paired(ones: Sequence[Counts], others: Sequence[Counts]) -> Difference:
     """Resample the notes, the same ones for both runs. One note is no evidence, so its `p` is 1."""
     kinds, counts = np.unique(np.hstack([ones, others]), axis=0, return_counts=True)
-    random, size = np.random.default_rng(0), len(ones)
-    draws = (random.multinomial(size, counts / size, _AT_ONCE) for _ in range(RESAMPLES // _AT_ONCE))
-    resampled, value = np.concatenate([_gain(draw @ kinds) for draw in draws]), float(_gain(counts @ kinds))
+    resampled, value = _gain(resample(kinds, counts)), float(_gain(counts @ kinds))
     low, high = np.quantile(resampled, [0.025, 0.975])
     as_large = np.count_nonzero(abs(resampled - value) >= abs(value) - 1e-12)
-    return Difference(value, float(low), float(high), (as_large + 1) / (RESAMPLES + 1) if size > 1 else 1.0)
+    return Difference(value, float(low), float(high), (as_large + 1) / (RESAMPLES + 1) if len(ones) > 1 else 1.0)
 
 
 def _gain(totals: NDArray[np.int64]) -> NDArray[np.float64]:

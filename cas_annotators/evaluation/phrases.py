@@ -28,6 +28,7 @@ def number_insensitive(reading: str) -> tuple[str, ...]:
 
 
 MEASURES: Mapping[str, Key] = {"strict": strict, "number-insensitive": number_insensitive}
+_AT_ONCE = 200  # resamples; it bounds the memory
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ def tally(gold: Collection[str], predicted: Collection[str], key: Key) -> tuple[
     return len(wanted & given), len(given), len(wanted)
 
 
+def resample(kinds: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The totals of `RESAMPLES` bootstrap samples of rows, given the distinct rows and how often each occurs."""
+    random, size = np.random.default_rng(0), counts.sum()
+    return np.concatenate(
+        [random.multinomial(size, counts / size, _AT_ONCE) @ kinds for _ in range(RESAMPLES // _AT_ONCE)]
+    )
+
+
 def estimate(tallies: Iterable[tuple[int, int, int]]) -> dict[str, Estimate]:
     """Precision, recall and F1, with adjusted (BCa) bootstrap intervals over phrases, as in the paper."""
     from scipy.special import ndtr, ndtri
@@ -52,7 +61,7 @@ def estimate(tallies: Iterable[tuple[int, int, int]]) -> dict[str, Estimate]:
     # Phrases with equal tallies are interchangeable, so a resample is one draw of how often each tally occurs.
     kinds, counts = np.unique(np.array(list(tallies)), axis=0, return_counts=True)
     total, size = counts @ kinds, counts.sum()
-    resampled = _scores(np.random.default_rng(0).multinomial(size, counts / size, RESAMPLES) @ kinds)
+    resampled = _scores(resample(kinds, counts))
     left_out = _scores(total - kinds)
     estimates = {}
     for name, value in _scores(total).items():

@@ -45,8 +45,13 @@ class Example:
     source: Source
 
 
-def read_examples(paths: Iterable[Path], terms: Iterable[str], counts: Counts) -> list[Example]:
-    """The examples of all label files, each phrase once, and those that can be made from them and from `terms`."""
+def read_examples(
+    paths: Iterable[Path], terms: Iterable[str], counts: Counts, without: Iterable[Path] = ()
+) -> list[Example]:
+    """The examples of all label files, each phrase once, and those that can be made from them and from `terms`.
+
+    Nothing is taken from the notes that are labelled in the files `without`.
+    """
     examples: list[Example] = []
     texts: list[LabelledText] = []
     for given in paths:
@@ -57,6 +62,8 @@ def read_examples(paths: Iterable[Path], terms: Iterable[str], counts: Counts) -
                 texts += () if is_criteria else read_labelled(path)
             elif path == given or ".tsv" in path.suffixes:
                 examples += (Example(row.phrase, row.readings, Source.GOLD) for row in read_gold_files([path])[path])
+    left_out = {text.note for path in without for text in read_labelled(path)}
+    texts = list({text.text: text for text in texts if text.note not in left_out}.values())
     ellipses, lists = list(_ellipses(texts)), list(_plain_lists(texts, counts))
     examples.sort(key=lambda example: example.source is not Source.GOLD)
     distinct: dict[str, Example] = {}

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,8 +8,9 @@ from cas_annotators.evaluation.labels import Expression, LabelledText, read_labe
 from cas_annotators.evaluation.readings import judge
 from cas_annotators.training.tagger.structure import tag_expression
 from cas_annotators.training.tagger.targets import targets, with_rare_joins
+from labels.markup import parse
+from labels.restore import spelled
 
-WRITTEN = Path(__file__).parents[2] / "labels" / "written.jsonl"
 TEXT = "Mild wrist and elbow pain, fever or chills."
 NOTE = LabelledText("a", TEXT, (Expression((0, 25), ("{Mild} wrist pain", "{Mild} elbow pain")),), ((27, 42),))
 
@@ -32,8 +32,8 @@ def test_tags_follow_from_readings(expression, readings, tags):
     assert (found and "".join(".oSFI&"[tag] for tag in found)) == tags
 
 
-def test_every_written_label_can_be_tagged_and_keeps_its_tags_under_another_conjunction():
-    originals = list(targets(read_labelled(WRITTEN)))
+def test_every_rare_label_can_be_tagged_and_keeps_its_tags_under_another_conjunction(written):
+    originals = list(targets(read_labelled(written)))
     extended = with_rare_joins(originals)
     assert len(extended) > len(originals)
     for target in extended:
@@ -60,10 +60,10 @@ def test_a_repeated_reading_is_right_once():
     assert judge(NOTE, [((5, 25), "wrist pain")] * 2).tally == (1, 2, 1)
 
 
-def test_a_bom_blank_lines_and_other_line_ends_change_nothing(tmp_path):
+def test_a_bom_blank_lines_and_other_line_ends_change_nothing(tmp_path, written):
     path = tmp_path / "labels.jsonl"
-    path.write_bytes(b"\xef\xbb\xbf" + WRITTEN.read_bytes().replace(b"\n", b"\r\n \r\n"))
-    assert read_labelled(path) == read_labelled(WRITTEN)
+    path.write_bytes(b"\xef\xbb\xbf" + written.read_bytes().replace(b"\n", b"\r\n \r\n"))
+    assert read_labelled(path) == read_labelled(written)
 
 
 @pytest.mark.parametrize(
@@ -82,3 +82,22 @@ def test_a_bad_record_is_named_by_line_and_not_quoted(tmp_path, record, cause):
     with pytest.raises(InputError, match=f"line 2: .*{cause}") as error:
         read_labelled(path)
     assert "private" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "readings"),
+    [
+        ("No [[{mild} <hip> or the <knee> pain]].", "{mild} hip pain|{mild} knee pain"),
+        ("[[<CT> and <MRI> of <head>/<neck>]]", "CT of head|CT of neck|MRI of head|MRI of neck"),
+        ("[[<left <hip> and <knee>> or <back> pain]]", "left hip pain|left knee pain|back pain"),
+        ("[[<hypo-> or <hyperkalemia>]]", "hypokalemia|hyperkalemia"),
+    ],
+)
+def test_markup_gives_readings(line, readings):
+    assert spelled(parse(line))["ellipses"][0]["readings"] == readings.split("|")
+
+
+@pytest.mark.parametrize("line", ["[[hip or knee pain]]", "[[<hip or <knee> pain]]", "<hip> or knee", "[[<hip> pain"])
+def test_ill_formed_markup_is_refused(line):
+    with pytest.raises(ValueError):
+        parse(line)

@@ -1,18 +1,21 @@
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
-from cas_annotators.ellipsis.tagger.repair import Repairer
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from cas_annotators.cli import app
+from cas_annotators.ellipsis.expander import Expander
 from cas_annotators.ellipsis.parse import Parse
 from cas_annotators.ellipsis.rebuild import MOST_READINGS, rebuild
+from cas_annotators.ellipsis.repair import Repairer
 from cas_annotators.ellipsis.resolver import LEAST_CONFIDENCE, EllipsisResolver
+from cas_annotators.ellipsis.upstream import UpstreamEvidence
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.note import Kind, Mention, Note, Status
+from cas_annotators.note import Concept, Kind, Mention, Note, Status
 
 
 @pytest.fixture(scope="module")
@@ -65,15 +68,14 @@ def test_a_reading_has_its_own_kind_and_the_status_of_its_pieces(resolver):
         Mention(begin=4, end=10, kind=Kind.ANATOMY),
         Mention(begin=15, end=29, kind=Kind.DISORDER, status=doubted),
     )
-    first, _ = resolver.find(Note(text="Has breast and ovarian cancer.", mentions=mentions))
+    first, _ = resolver.find(Note(text="Dx: breast and ovarian cancer.", mentions=mentions))
     assert (first.kind, first.status, first.fragments) == (Kind.DISORDER, doubted, ((4, 10), (23, 29)))
     assert LEAST_CONFIDENCE < first.confidence < 1
 
 
-def test_an_entity_does_not_lend_its_kind_to_a_reading_that_lacks_its_head(resolver):
-    text = "The nurse raised the left arm and leg."
-    readings = resolver.find(Note(text=text, mentions=(Mention(begin=0, end=37, kind=Kind.DISORDER),)))
-    assert {(reading.text, reading.kind) for reading in readings} == {("left arm", "anatomy"), ("left leg", "anatomy")}
+def test_an_entity_does_not_lend_its_kind_to_a_reading_that_lacks_its_head():
+    note = Note(text="weakness of the left arm", mentions=(Mention(begin=0, end=24, kind=Kind.DISORDER),))
+    assert [UpstreamEvidence(note).kind([span]) for span in ((0, 24), (16, 24))] == [Kind.DISORDER, None]
 
 
 def test_receem_expands_every_entity_that_holds_a_conjunction():
@@ -90,6 +92,8 @@ def test_receem_expands_every_entity_that_holds_a_conjunction():
         ("pain in hips and across back", 0, ["hips", "across back"], "pain in hips|pain across back"),
         ("loss of arm or leg strength", 8, ["arm", "leg"], "loss of arm strength|loss of leg strength"),
         ("fistula between bladder and colon", 0, ["bladder", "colon"], None),
+        ("mixed solid and cystic mass", 0, ["solid", "cystic"], None),
+        ("firm, mobile mass", 0, ["firm", "mobile"], None),
         ("rash on face as far as neck", 0, ["face", "far", "neck"], None),
     ],
 )
@@ -99,12 +103,71 @@ def test_repairs(text, begin, conjuncts, readings):
     assert (parse and "|".join(reading.text for reading in rebuild(text, parse, Knowledge()))) == readings
 
 
-def test_long_lists_yield_a_bounded_number_of_readings(resolver):
-    members = ", ".join(f"level {n}" for n in range(3000))
-    readings = resolver.find(Note(text=f"No {members} or hilar nodes."))
-    for expression in {reading.expression for reading in readings}:
-        assert sum(reading.expression == expression for reading in readings) <= MOST_READINGS
-    assert len(readings) <= 3001
+def test_long_lists_yield_a_bounded_number_of_readings():
+    text = ", ".join(f"site{n:03}" for n in range(300)) + " nodes"
+    conjuncts = tuple((9 * n, 9 * n + 7) for n in range(300))
+    readings = rebuild(text, Parse(0, len(text), (conjuncts,)), Knowledge())
+    assert (len(readings), readings[1].text) == (MOST_READINGS, "site001 nodes")
+
+
+def test_a_sentence_longer_than_a_window_is_read_to_its_end(resolver):
+    assert texts(resolver, "No fever, " * 1_500 + "and no wrist or elbow pain.") == ["wrist pain", "elbow pain"]
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("Thin upper and lower lips.", "Thin upper lips|Thin lower lips"),
+        ("She has type 1 or type 2 diabetes.", "type 1 diabetes|type 2 diabetes"),
+        ("She has breast and squamous cell neoplasms.", "breast neoplasms|squamous cell neoplasms"),
+        ("DUCTAL AND LOBULAR CARCINOMA IN SITU.", "DUCTAL CARCINOMA IN SITU|LOBULAR CARCINOMA IN SITU"),
+        ("Exam shows sparse eyelashes and eyebrows.", "sparse eyelashes|sparse eyebrows"),
+        ("He has spinal and bulbar muscular atrophy.", ""),
+        ("She has ear and kidney disease (EKD).", ""),
+        ("She has liver and kidney disease (CKD).", "liver disease|kidney disease"),
+        ("FAMILY AND SOCIAL HISTORY: Unremarkable.", ""),
+        ("Past Medical and Surgical History\nGout", ""),
+    ],
+)
+def test_findings_keep_their_words_and_names_stay_whole(resolver, text, readings):
+    assert "|".join(texts(resolver, text)) == readings
+
+
+@pytest.mark.parametrize(("name", "count"), [("Bone and joint cancers", 0), ("Joint cancer", 2)])
+def test_a_phrase_with_a_concept_of_its_own_name_stays_whole(resolver, name, count):
+    mention = Mention(begin=8, end=29, kind=Kind.DISORDER, concepts=(Concept(cui="C1", name=name),))
+    assert len(texts(resolver, "She has bone and joint cancer.", mention)) == count
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    ["mild wrist and elbow pain", "Type I or II diabetes mellitus", "fever and chills", "MRI of the hip and knee"],
+)
+def test_a_phrase_that_upstream_marked_whole_is_read_as_expand_reads_it(resolver, phrase):
+    expanded = Expander().expand(phrase)
+    wanted = [reading.text for reading in expanded if any(len(each.fragments) > 1 for each in expanded)]
+    assert texts(resolver, f"We noted {phrase}.", Mention(begin=9, end=9 + len(phrase), kind=Kind.DISORDER)) == wanted
+
+
+def test_upstream_and_the_dictionary_are_evidence(resolver):
+    note = Note(text="Reports scalp and brow tingling.")
+    marked = Note(text=note.text, mentions=(Mention(begin=8, end=31, kind=Kind.FINDING),))
+    knowing = EllipsisResolver(is_term=lambda words: words == "scalp tingling")
+    alone = resolver.find(note)[0].confidence
+    assert resolver.find(marked)[0].confidence > alone < knowing.find(note)[0].confidence
+
+
+def test_case_changes_nothing(resolver):
+    text = "No Cervical or axillary adenopathy, and normal LV size and function."
+    found = [[(r.fragments, r.confidence) for r in resolver.find(Note(text=form))] for form in (text, text.upper())]
+    assert found[0] == found[1] != []
+
+
+def test_models_of_format_1_still_load():
+    model = Path(__file__).with_name("format1")
+    for method in ("default", "receem"):
+        assert len(Expander(method=method, model=model).expand("hip or knee pain")) == 2
+    assert texts(EllipsisResolver(model=model), "No hip or knee pain today.") == ["hip pain", "knee pain"]
 
 
 @given(st.lists(st.sampled_from(["left", "hip", "knee", "pain", "and", "or", "of", ",", "hypo-", "\n"]) | st.text()))

@@ -1,6 +1,5 @@
 import json
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from typer.testing import CliRunner
 from cas_annotators.cli import app
 from cas_annotators.ellipsis.resolver import EllipsisResolver
 from cas_annotators.ellipsis.tagger.model import FILE, Tagger
-from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, TOKEN, features
+from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, TOKEN, Tag, features
 from cas_annotators.errors import InputError
 from cas_annotators.models.store import locate
 from cas_annotators.note import Note
@@ -19,13 +18,15 @@ onnx = pytest.importorskip("onnx")
 transformers = pytest.importorskip("transformers")
 
 from cas_annotators.training.tagger.build import train_tagger  # noqa: E402
+from cas_annotators.training.tagger.coining import coin  # noqa: E402
 from cas_annotators.training.tagger.corpus import Corpus  # noqa: E402
 from cas_annotators.training.tagger.inputs import Inputs  # noqa: E402
+from cas_annotators.training.tagger.labels import Labels  # noqa: E402
 from cas_annotators.training.tagger.network import Network, from_onnx  # noqa: E402
 from cas_annotators.training.tagger.practice import add_variants, most_like  # noqa: E402
-from cas_annotators.training.tagger.pretraining import pretrain  # noqa: E402
+from cas_annotators.training.tagger.pretraining import _pretrain  # noqa: E402
+from cas_annotators.training.tagger.sources import Sources  # noqa: E402
 
-WRITTEN = Path(__file__).parents[2] / "labels" / "written.jsonl"
 HIP_OR_KNEE = {"begin": 3, "end": 19, "readings": ["hip pain", "knee pain"]}
 
 
@@ -38,7 +39,7 @@ def write_labels(folder, opening, ellipsis):
 def test_the_stored_network_computes_what_torch_does():
     tagger, tokens = Tagger(locate(FILE, None)), TOKEN.findall("No wrist or elbow pain, and no rash.")
     vocabulary = {word: row for row, word in enumerate(tagger.words, FIRST_WORD)}
-    scores = from_onnx(locate(FILE, None)).eval()(torch.tensor([[features(t, vocabulary) for t in tokens]]))
+    scores = from_onnx(locate(FILE, None)).eval()(torch.tensor([[features(t.lower(), vocabulary) for t in tokens]]))
     np.testing.assert_allclose(tagger.tag([tokens])[0], scores[0].softmax(-1).detach(), atol=0.03)
 
 
@@ -59,7 +60,7 @@ def test_a_new_tagger_has_the_texts_own_words_and_learns_its_labels(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("Has zygomatic or nasal pain.\nNo zygomatic and orbital swelling.\n")
     labels = write_labels(tmp_path, "No hip or knee pain", HIP_OR_KNEE)
-    held_out = train_tagger([labels], tmp_path / "model", notes=[notes])
+    held_out = train_tagger([labels], tmp_path / "model", sources=Sources(notes=[notes]))
     words = Tagger(tmp_path / "model" / FILE).words
     assert "zygomatic" in words
     assert "fever" not in words
@@ -78,21 +79,55 @@ def tiny_encoder(tmp_path):
     return str(tmp_path)
 
 
-def test_a_tagger_learns_from_a_teacher(tmp_path, tiny_encoder, monkeypatch):
+def test_a_tagger_learns_from_a_teacher_in_stages_that_resume(tmp_path, tiny_encoder, written, monkeypatch):
     monkeypatch.setattr("cas_annotators.training.tagger.teacher._RATE", 1e-2)  # this encoder starts from nothing
     monkeypatch.setattr("cas_annotators.training.tagger.recipes._VARIANTS", 2)
     notes = tmp_path / "notes.txt"
     notes.write_text("No hip or knee pain today.\nSeen today.\n")
     labels = write_labels(tmp_path, "No hip or knee pain", HIP_OR_KNEE)
-    held_out = train_tagger([labels], tmp_path / "model", notes=[notes], teacher=tiny_encoder)
+    held_out = train_tagger([labels], tmp_path / "model", sources=Sources(notes=[notes]), teacher=tiny_encoder)
     readings = EllipsisResolver(model=tmp_path / "model").find(Note(text=held_out[0].text))
     assert [reading.text for reading in readings] == HIP_OR_KNEE["readings"]
 
+    def stages():
+        return {(path.name.split("-")[0], path.stat().st_mtime_ns) for path in tmp_path.glob("model/stages/*")}
 
-@pytest.mark.parametrize(("notes", "message"), [([], "needs text"), ([WRITTEN], "not a RoBERTa model")])
-def test_an_unusable_teacher_is_refused(tmp_path, notes, message):
+    before = stages()
+    assert {name for name, _ in before} == {"reader", "alone", "teacher", "practice", "taught"}
+    train_tagger([labels], tmp_path / "model", Sources(notes=[notes]), teacher=tiny_encoder, corrections=[written])
+    assert [name for name, _ in stages() - before] == ["taught"]
+
+
+def test_a_correction_replaces_a_label_and_calibration_notes_are_not_learned(tmp_path):
+    files = {
+        "first": [("a", "No hip or knee pain.", []), ("b", "Fever or rash.", []), ("c", "Cough or cold.", [])],
+        "later": [("a", "No hip or knee pain.", [HIP_OR_KNEE])],
+        "whole": [("b", "Cough or cold. Well.", [])],
+    }
+    for name, rows in files.items():
+        lines = (json.dumps({"note": note, "text": text, "ellipses": found}) for note, text, found in rows)
+        (tmp_path / name).write_text("\n".join(lines))
+    first, *copies = Labels([tmp_path / "first", tmp_path / "later"], [tmp_path / "whole"]).targets
+    assert (first.text, Tag.JOIN in first.tags) == ("No hip or knee pain.", True)
+    assert all("knee" in copy.text for copy in copies)
+
+
+def test_terms_that_share_words_are_coined_into_ellipses_and_lists(tmp_path):
+    labelled = Labels([write_labels(tmp_path, "No hip or knee pain", HIP_OR_KNEE)]).targets[:1]
+    terms = {"renal cyst": "disease", "hepatic cyst": "finding", "rare cyst": "finding", "left cyst": "anatomy"}
+    coined = list(coin(labelled, terms, ["renal", "hepatic", "cyst", "left"], 40))
+    assert all(len(TOKEN.findall(target.text)) == len(target.tags) for target in coined)
+    assert not any("rare" in target.text or "left" in target.text for target in coined)
+    assert {(target.text.count("cyst") == 1, Tag.SHARED in target.tags) for target in coined} == {
+        (True, True),
+        (False, False),
+    }
+
+
+@pytest.mark.parametrize(("notes", "message"), [(0, "needs text"), (1, "not a RoBERTa model")])
+def test_an_unusable_teacher_is_refused(tmp_path, written, notes, message):
     with pytest.raises(InputError, match=message):
-        train_tagger([WRITTEN], tmp_path / "model", notes=notes, teacher=str(tmp_path))
+        train_tagger([written], tmp_path / "model", Sources(notes=[written] * notes), teacher=str(tmp_path))
 
 
 def test_the_text_most_like_the_notes_is_chosen():
@@ -115,15 +150,15 @@ def test_after_pretraining_neither_direction_sees_the_other():
     corpus, network = Corpus(), Network(words=0, width=8, hidden=4, layers=3)
     plan = [corpus.add(["No rash or fever."])]
     inputs = Inputs(corpus, [])
-    pretrain(network, inputs, plan)
+    _pretrain(network, inputs, plan)
     forward, backward = network.lstm.weight_ih_l1, network.lstm.weight_ih_l1_reverse
     assert [bool(half.any()) for half in (*forward.chunk(2, 1), *backward.chunk(2, 1))] == [True, False, False, True]
 
 
-def test_empty_unlabelled_text_is_refused(tmp_path):
+def test_empty_unlabelled_text_is_refused(tmp_path, written):
     (tmp_path / "notes.txt").write_text("\n")
     with pytest.raises(InputError, match="no sentence"):
-        train_tagger([WRITTEN], tmp_path / "model", notes=[tmp_path / "notes.txt"])
+        train_tagger([written], tmp_path / "model", Sources(notes=[tmp_path / "notes.txt"]))
 
 
 def test_labels_without_an_ellipsis_are_refused(tmp_path):

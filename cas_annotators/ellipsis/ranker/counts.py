@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
+from unicodedata import normalize
 from zlib import crc32
 
 from cas_annotators.ellipsis.vocabulary import vocabulary
@@ -25,7 +26,7 @@ _PIECE = re.compile(r"[^\W_]+|[.,;:()]")
 
 def forms(text: str) -> list[str]:
     """The words of `text` as they are counted: singular, cut at hyphens, without determiners."""
-    return [form for form in map(_form, _PIECE.findall(text.lower())) if form]
+    return [form for form in map(_form, _PIECE.findall(normalize("NFC", text.lower()))) if form]
 
 
 @lru_cache(maxsize=100_000)

@@ -14,6 +14,7 @@ _POSSIBLE = 0.03  # a token less likely than this to be in an expression separat
 _WORTH_DECODING = 0.2
 _FLOOR = 1e-4
 _PAST_THE_END = [1.0, 0, 0, 0, 0, 0]
+_OPTIONAL_IN = 0.9  # under 1, so that a word at the edge is left out if it is surely not needed
 
 # Each state of the grammar: its tag, and the states that may come before it. An expression is shared words, then
 # two or more conjuncts, then shared words or another coordination.
@@ -74,7 +75,7 @@ def _fits(row: list[float], exists: float, may_join: bool) -> list[float]:
     outside, optional, shared, first, inside, join = row
     outside = max(outside - (1 - exists), 0.05 * outside)
     total = max(outside + optional + shared + first + inside + join, _FLOOR)
-    fits = (outside + optional, 0, shared + optional, first, inside)
+    fits = (outside + optional, 0, shared + _OPTIONAL_IN * optional, first, inside)
     return [max(fit / total, _FLOOR) for fit in fits] + [max(join / total, _FLOOR) * may_join]
 
 

@@ -21,9 +21,9 @@ _TOGETHER = 3  # sentences a call: more would spend on padding what they save on
 
 
 class Tagger:
-    """A tagger file: an ONNX network, with its format, vocabulary and calibration as metadata."""
+    """A tagger file, or its bytes: an ONNX network, with its format, vocabulary and calibration as metadata."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | bytes) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -31,10 +31,10 @@ class Tagger:
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except Exception:  # onnxruntime's errors have no base class of their own
-            raise InputError(f"{path}: not a tagger written by `train tagger`") from None
+            raise InputError(f"{path!s}: not a tagger written by `train tagger`") from None
         stored = self._session.get_modelmeta().custom_metadata_map
         if stored.get("format") not in ("1", FORMAT):
-            raise InputError(f"{path}: not in format 1 or {FORMAT}, the tagger formats that this release reads")
+            raise InputError(f"{path!s}: not in format 1 or {FORMAT}, the tagger formats that this release reads")
         self.words: list[str] = stored["words"].split("\n")
         weights, is_cased = json.loads(stored["calibration"]), stored["format"] == "1"
         if is_cased:  # format 1 has weights for the first fields of the evidence alone

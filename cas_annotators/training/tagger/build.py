@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import onnx
 
@@ -11,6 +10,7 @@ from cas_annotators.ellipsis.proposals import Proposer
 from cas_annotators.ellipsis.tagger.model import FILE, FORMAT, Tagger
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.labels import LabelledText
+from cas_annotators.files.whole import write_whole
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.models.store import locate
 from cas_annotators.training.tagger.calibration import calibrate
@@ -49,17 +49,14 @@ def train_tagger(
     else:
         network, words = fine_tune(final.targets, locate(FILE, None))
         prior = Tagger(locate(FILE, None)).calibration
-    with TemporaryDirectory(dir=folder) as scratch:
-        draft = Path(scratch) / FILE
-        _write(draft, network, words, prior)
-        proposer = Proposer(Tagger(draft), folder, Knowledge())
-        _write(draft, network, words, calibrate(proposer, final.held_out, final.learned, prior))
-        draft.replace(folder / FILE)
+    proposer = Proposer(Tagger(_serialised(network, words, prior)), folder, Knowledge())
+    with write_whole(folder / FILE) as file:
+        file.write(_serialised(network, words, calibrate(proposer, final.held_out, final.learned, prior)))
     return final.held_out
 
 
-def _write(path: Path, network: Network, words: Sequence[str], calibration: Mapping[str, float]) -> None:
+def _serialised(network: Network, words: Sequence[str], calibration: Mapping[str, float]) -> bytes:
     model = to_onnx(network)
     stored = {"format": FORMAT, "words": "\n".join(words), "calibration": json.dumps(calibration)}
     onnx.helper.set_model_props(model, stored)
-    path.write_bytes(model.SerializeToString())
+    return bytes(model.SerializeToString())
