@@ -68,7 +68,7 @@ def test_a_reading_has_its_own_kind_and_the_status_of_its_pieces(resolver):
         Mention(begin=4, end=10, kind=Kind.ANATOMY),
         Mention(begin=15, end=29, kind=Kind.DISORDER, status=doubted),
     )
-    first, _ = resolver.find(Note(text="Dx: breast and ovarian cancer.", mentions=mentions))
+    first, _ = resolver.find(Note(text="    breast and ovarian cancer.", mentions=mentions))
     assert (first.kind, first.status, first.fragments) == (Kind.DISORDER, doubted, ((4, 10), (23, 29)))
     assert LEAST_CONFIDENCE < first.confidence < 1
 
