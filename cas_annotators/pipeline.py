@@ -43,7 +43,8 @@ class Pipeline(Annotator):
     """All that `settings` ask for, loaded once, for a file's bytes, a text or a Cas."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        settings = settings or Settings()
+        if not isinstance(settings := settings or Settings(), Settings):
+            raise InputError(f"settings must be a Settings, not {type(settings).__name__}")
         super().__init__(settings, finds=settings.only != "coreference", links=settings.only != "ellipsis")
 
     @without_cycle_collection()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from cas_annotators.errors import InputError
+from cas_annotators.lexicon.knowledge import Knowledge
 
 Only = Literal["ellipsis", "coreference"]
 EllipsisMethod = Literal["default", "receem"]
@@ -67,6 +68,7 @@ class Settings:
             raise InputError("--vectors is used only with --method receem")
         if self.model:
             check_model(self.model)
+        Knowledge(self.knowledge)
 
 
 def check_model(folder: Path) -> None:

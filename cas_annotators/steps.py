@@ -10,7 +10,7 @@ from cas_annotators.facts.overlap import Upstream, disjoint
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.dictionary import Dictionary
 from cas_annotators.mapping.mapper import ConceptMapper
-from cas_annotators.note import Chain, Note, in_order
+from cas_annotators.note import Chain, Note, Reading, in_order
 from cas_annotators.settings import Settings
 
 
@@ -40,11 +40,7 @@ class EllipsisStep:
         if not (found := self._resolver.find(note)):
             return note
         upstream = Upstream(note.text, note.mentions)
-        # Each is as it would be read back, so that the later steps do the same in this run as in another.
-        readings = in_order(
-            upstream.with_source(replace(reading, found_as=reading.kind, confidence=round(reading.confidence, 4)))
-            for reading in upstream.unmarked(found)
-        )
+        readings = in_order(upstream.with_source(_as_stored(reading)) for reading in upstream.unmarked(found))
         if self._withdraw:
             readings = self._withdraw(Note(text=note.text, readings=readings)).readings
         return replace(note, readings=self._mapper.map(note, readings))
@@ -78,8 +74,7 @@ class CoreferenceStep:
         self.check(note)
         if our_chains(note):
             return note
-        # Readings are linked as they were found, so that chains do not depend on when they are given concepts.
-        bare = note.with_readings(replace(r, concepts=(), kind=r.found_as or r.kind, tag="") for r in note.readings)
+        bare = note.with_readings(map(_as_found, note.readings))
         found = [replace(chain, method=self._method) for chain in disjoint(self._resolver.resolve(bare))]
         chains = replace(bare, chains=tuple(found)).with_readings(note.readings).chains
         return replace(note, chains=tuple(sorted(note.chains + chains, key=lambda chain: chain.members[0].begin)))
@@ -137,6 +132,18 @@ class Steps:
 def our_chains(note: Note) -> list[Chain]:
     """The chains that the upstream tool did not write."""
     return [chain for chain in note.chains if not chain.upstream]
+
+
+def _as_stored(reading: Reading) -> Reading:
+    """A new reading as it would be read back, so that the later steps do the same in this run as in another."""
+    status = replace(reading.status, stated=True)
+    return replace(reading, found_as=reading.kind, confidence=round(reading.confidence, 4), status=status)
+
+
+def _as_found(reading: Reading) -> Reading:
+    """A reading as it is linked: chains must not depend on whether it was stored, or given concepts, before."""
+    status = replace(reading.status, stated=True)
+    return replace(reading, concepts=(), kind=reading.found_as or reading.kind, tag="", status=status)
 
 
 def _check_method(what: str, stored: set[str], wanted: str) -> None:

@@ -21,7 +21,7 @@ TYPE_OF = {
 }
 UNKNOWN_TYPE = types.ENTITY, "0"
 CONCEPTS = "ontologyConceptArr"
-CUI = re.compile(r"\bC\d{7}\b")
+CUI = re.compile(r"\bC\d{7,}\b")
 STATUS = ("polarity", "uncertainty", "conditional", "generic", "subject", "historyOf")
 
 _KIND_OF_TYPE = {name: kind for kind, (name, _) in TYPE_OF.items()} | {types.MEDICATION_EVENT: Kind.DRUG}
