@@ -1,4 +1,4 @@
-"""Read an XMI file within the size limit, and write a file whole or not at all."""
+"""Read a file whole, within the size limit, and write one whole or not at all."""
 
 import gzip
 import hashlib
