@@ -36,8 +36,9 @@ def lines(folder: Path, notes: Iterable[str]) -> Iterator[str]:
             first = max(rows, key=lambda row: row["is_preferred"])
             if first["kind"] not in TUIS:
                 continue
-            concept = described.get(first["cui"]) or known.get(first["term"].lower())
-            concept = concept or (first["cui"] or next(own_cuis), TUIS[first["kind"]], first["term"].replace("|", " "))
+            cui = first["cui"].partition("|")[0]
+            concept = described.get(cui) or known.get(first["term"].lower())
+            concept = concept or (cui or next(own_cuis), TUIS[first["kind"]], first["term"].replace("|", " "))
             described[concept[0]] = concept
             for row in rows:
                 if _TERM.fullmatch(row["term"]) and not _is_everyday_word(row, written):
