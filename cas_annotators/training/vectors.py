@@ -8,6 +8,7 @@ import numpy as np
 from gensim.models import Word2Vec
 from numpy.typing import NDArray
 
+from cas_annotators.ellipsis.vectors import unit
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.phrases import PhraseJoiner
@@ -18,6 +19,7 @@ WINDOW = 5
 DIMENSIONS = 100
 _MOST_WORDS = 130_000
 _COMMON = 20_000  # by rank. Rarer phrases have poor vectors, which draw shared words into the conjuncts
+_LIKE_ITS_HEAD = 0.4  # a cosine. So does a phrase that says little more than its last word: "ovarian cancer"
 _LEAST_COLLOCATION_COUNT = 12
 _LEAST_COHESION = 0.25
 
@@ -67,10 +69,19 @@ def train_vectors(
 
 
 def write_compact(words: list[str], vectors: NDArray[np.float32], unjoined: Collection[str], target: Path) -> int:
-    """Write the vectors, which come commonest first, but for those of rare phrases and long numbers."""
+    """Write the vectors, which come commonest first, but for long numbers and for phrases that would mislead."""
     vectors = _whitened(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-    wanted = ((rank, word) for rank, word in enumerate(words) if rank < _COMMON or word in unjoined)
-    kept = [rank for rank, word in wanted if not (word.isdigit() and len(word) > 2)][:_MOST_WORDS]
+    ranks = {word: rank for rank, word in enumerate(words)}
+
+    def is_wanted(word: str) -> bool:
+        if word in unjoined:
+            return not (word.isdigit() and len(word) > 2)
+        head = ranks.get(word.rpartition("-")[2])
+        return ranks[word] < _COMMON and (
+            head is None or unit(vectors[ranks[word]]) @ unit(vectors[head]) < _LIKE_ITS_HEAD
+        )
+
+    kept = [ranks[word] for word in filter(is_wanted, words)][:_MOST_WORDS]
     scales = np.abs(vectors[kept]).max(axis=1, keepdims=True).clip(1e-9)
     quantised = np.round(vectors[kept] / scales * 127).astype(np.int8)
     write_arrays(target, {"words": pack_words([words[rank] for rank in kept]), "vectors": quantised})

@@ -93,6 +93,15 @@ def test_no_direction_outweighs_the_others_in_the_written_vectors(tmp_path):
     assert written.var(axis=0) == pytest.approx([0.25] * 4, abs=0.07)
 
 
+def test_a_phrase_that_is_like_its_last_word_is_left_out(tmp_path):
+    raw = np.random.default_rng(0).normal(size=(500, 50)).astype(np.float32)
+    raw[1] += 2 * raw[0]
+    words = ["cancer", "ovarian-cancer", "cancer-cell", "cell", *(f"w{number}" for number in range(496))]
+    write_compact(words, raw, {"cancer", *words[3:]}, tmp_path / "vectors.npz")
+    vectors = load_vectors(tmp_path / "vectors.npz")
+    assert [word for word in words if vectors.get(word) is None] == ["ovarian-cancer"]
+
+
 def test_the_ranker_learns_the_users_convention(tmp_path, train_vectors):
     pytest.importorskip("lightgbm")
     rows = (f"{a} and {b} pain\t{a}|{b} pain\n" for a, b in permutations(SITES, 2))
