@@ -15,7 +15,8 @@ _FAMILIES = (
     {Kind.TEST, Kind.TREATMENT, Kind.PROCEDURE},
     {Kind.TEST, Kind.LAB, Kind.PROCEDURE},
     {Kind.TREATMENT, Kind.DRUG},
-    {Kind.LAB, Kind.FINDING},
+    {Kind.LAB, Kind.FINDING, Kind.DISORDER},  # "low blood sugar"
+    {Kind.TEST, Kind.FINDING},  # "heart rate"
 )
 
 

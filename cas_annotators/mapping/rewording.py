@@ -121,7 +121,7 @@ class Rewording:
         return not self._lists["general"].isdisjoint(form)
 
     def _is_general(self, form: Words) -> bool:
-        return all(w in self._lists["general"] or w in self._lists["modifier"] or w in _PLACE_LINKS for w in form)
+        return all(w in self._lists["general"] or w in self._lists["modifier"] or w in _LINKS for w in form)
 
     def _widened(self, forms: list[Words]) -> Iterator[Words]:
         """`forms` with a word made wider once, then twice: adenocarcinoma, carcinoma, cancer."""
@@ -152,7 +152,12 @@ class Rewording:
         is_growth, sited = head in self._lists["growth"], self._vetoes.site_positions(core)
         if (is_growth and sited) or head.endswith(tuple(self._lists["ending"])):
             for start, word in enumerate(core[: min(_MOST_DROPPED, len(core) - 1)], 1):
-                if start - 1 in sited or word in self._lists["essential"] or word in _LINKS or word.startswith(_DENYING):
+                if (
+                    start - 1 in sited
+                    or word in self._lists["essential"]
+                    or word in _LINKS
+                    or word.startswith(_DENYING)
+                ):
                     return
                 if word not in _hyphenated(text):
                     yield core[start:]

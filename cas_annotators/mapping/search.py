@@ -29,6 +29,8 @@ class Search:
     def find(self, text: str, kind: Kind | None) -> tuple[Concept, ...]:
         """The concepts of the phrase `text`, whose context says that it is of `kind`."""
         phrase, own = words(text), self._guesser.guess(text, kind)
+        if self._vetoes.sites(phrase) and self._rewording.is_a_place(phrase):
+            own = Kind.ANATOMY  # "small bowel"
         for source in self._sources:
             if found := self._listed(source, text, phrase, own):
                 return by_fit(_concepts(found), text, own, self._knowledge)
@@ -36,7 +38,7 @@ class Search:
             return ()
         for forms, broader in self._attempts(text, phrase):
             for source in self._sources:
-                if found := self._fitting(source, phrase, own, forms, broader):
+                if found := self._fitting(source, phrase, own, forms):
                     return tuple(replace(each, broader=broader) for each in _concepts(found)) if _is_one(found) else ()
         return ()
 
@@ -69,9 +71,7 @@ class Search:
                 return _named(found, {key(phrase)})
         return []
 
-    def _fitting(
-        self, source: Terminology, phrase: Words, own: Kind, forms: dict[Words, Words], broader: bool
-    ) -> list[Listing]:
+    def _fitting(self, source: Terminology, phrase: Words, own: Kind, forms: dict[Words, Words]) -> list[Listing]:
         """The concepts of any of `forms` that are of the phrase's kind, and neither contradict it nor say more."""
         by_key = {key(form): form for form in forms}
         fitting = []
@@ -80,9 +80,6 @@ class Search:
             kinds = self._kinds(listing) or [self._guesser.guess(listing.name)]
             if (
                 _allows(own, [kind for kind in kinds if kind is not Kind.OTHER])
-                and not (
-                    broader and own is Kind.OTHER and Kind.ANATOMY in kinds and not self._rewording.is_a_place(phrase)
-                )
                 and not self._contradicts(meant, listing)
                 and not self._says_more(meant, form, words(listing.name))
             ):
