@@ -1,6 +1,6 @@
-"""Time the dictionary index on a made-up MRCONSO.RRF of the size of a UMLS release.
+"""Score concept mapping, and time a large dictionary: python -m benchmarks.mapping [TERMS]
 
-python benchmarks/mapping.py [TERMS]
+The dictionary that is timed is a made-up MRCONSO.RRF. A UMLS release has ten times the default number of terms.
 """
 
 import json
@@ -13,13 +13,38 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from cas_annotators import Pipeline, Settings
+from cas_annotators.dictionaries import load_dictionary
+from cas_annotators.ellipsis.expander import Expander
+from cas_annotators.evaluation.gold_phrases import read_gold_files
+from cas_annotators.files.tables import Table
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.cache import CACHE_VARIABLE
 from cas_annotators.mapping.dictionary import open_dictionary
 from cas_annotators.mapping.mapper import ConceptMapper
+from cas_annotators.text.words import normal_words
 
 TERMS_PER_CONCEPT = 3
 QUERIES = 2000
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def accuracy() -> Iterator[tuple[str, dict[str, float]]]:
+    """The ids that `expand --dictionary` gives coordinated disease mentions, on all and on those not trained on."""
+    dictionary = open_dictionary(DATA / "mapping" / "medic.tsv")
+    mapper = ConceptMapper(dictionary, Knowledge())
+    mentions = [cells for _, cells in Table(DATA / "mapping" / "composite_diseases.tsv", separators="\t").rows()]
+    trained = {normal_words(row.phrase) for rows in read_gold_files([DATA / "phrases"]).values() for row in rows}
+    unseen = [mention for mention in mentions if normal_words(mention[0]) not in trained]
+    for method, rows in (("receem", mentions), ("receem", unseen), ("default", unseen)):
+        expander = Expander(method=method, is_term=dictionary.is_term)
+        right = given = wanted = 0
+        for phrase, ids in rows:
+            found = {concept.id for reading in expander.expand(phrase) for concept in mapper.lookup(reading.text)}
+            gold = set(ids.split("|"))
+            right, given, wanted = right + len(found & gold), given + len(found), wanted + len(gold)
+        scores = {"precision": right / given, "recall": right / wanted, "f1": 2 * right / (given + wanted)}
+        yield f"{method}_on_{len(rows)}", {name: round(value, 3) for name, value in scores.items()}
 
 
 def made_up_terms(count: int) -> Iterator[str]:
@@ -60,10 +85,27 @@ def measure(folder: Path, count: int) -> dict[str, float]:
         found = sum(bool(mapper.lookup(pattern.format(term))) for term in sample)
         figures[f"{name}_ms"] = (time.process_time() - start) / len(sample) * 1000
         figures[f"{name}_found"] = found / len(sample)
-    return {name: round(value, 3) for name, value in figures.items()}
+    return {name: round(value, 3) for name, value in (figures | time_notes(folder)).items()}
+
+
+def time_notes(dictionary: Path) -> dict[str, float]:
+    """CPU time for a real cTAKES file: to enrich it without and with the dictionary, and to learn its terms."""
+    folder = DATA / "notes" / "ctakes"
+    files = [path.read_bytes() for path in sorted(folder.glob("*.xmi"))]
+    figures = {}
+    for name, paths in (("warming_up", ()), ("enrich_ms", ()), ("enrich_with_it_ms", dictionary)):
+        pipeline, start = Pipeline(Settings(dictionary=paths)), time.process_time()
+        for data in files:
+            pipeline.enrich(data)
+        figures[name] = (time.process_time() - start) / len(files) * 1000
+    del figures["warming_up"]
+    start = time.process_time()
+    load_dictionary(folder)
+    return figures | {"folder_as_dictionary_ms": (time.process_time() - start) / len(files) * 1000}
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ[CACHE_VARIABLE] = scratch
-        print(json.dumps(measure(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 5_000_000)))
+        speed = measure(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 500_000)
+        print(json.dumps({**dict(accuracy()), "speed": speed}, indent=2))

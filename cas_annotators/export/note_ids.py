@@ -28,7 +28,7 @@ class NoteIds:
 
     def of(self, source: Path) -> int:
         """The id listed for the file's whole path or, failing that, for the longest end of it."""
-        parts = stem(source.absolute().as_posix()).split("/")
+        parts = stem(source.absolute().as_posix()).replace("\xa0", " ").split("/")
         if not self._table:
             if not (parts[-1].isdigit() and _NUMBER.fullmatch(parts[-1])):
                 raise InputError("has no note_id: its name is not a number; list the ids in a table, with --note-ids")

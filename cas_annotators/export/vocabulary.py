@@ -125,7 +125,7 @@ def _concepts(path: Path) -> Iterator[tuple[object, ...]]:
                 _spelling(vocabulary),
                 spreadsheet_id(code) if "E+" in code or code.endswith(".0") else code,
                 name if len(name) <= _LONGEST_NAME else "",
-                domain,
+                domain.title(),
                 standard in ("S", "s") and invalid not in _RETIRED,
             )
         except LineError as error:

@@ -227,7 +227,7 @@ def _loose_cells(line: str, separator: str) -> list[str]:
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    cells = list(map(str.strip, cells))
+    cells = [cell.strip().replace("\xa0", " ") for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells

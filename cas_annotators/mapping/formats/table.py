@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
 from cas_annotators.files.tables import Columns, LineError, Table, spreadsheet_id, unpacked
@@ -39,10 +40,15 @@ def read_table(path: Path) -> Iterator[Entry]:
     number = table.first_line
     try:
         read = _reader(table)
-        for number, cells in table.rows():  # noqa: B007
+        has_columns = not table.header and any(len(cells) > 1 for cells in table.sample)
+        for number, cells in dropwhile(lambda row: has_columns and _is_title(row[1]), table.rows()):  # noqa: B007
             yield from read(cells)
     except LineError as error:
         raise error.at(path, number) from None
+
+
+def _is_title(cells: list[str]) -> bool:
+    return len(cells) == 1 and not _ID.fullmatch(cells[0].split()[0])
 
 
 def _reader(table: Table) -> Callable[[list[str]], Iterable[Entry]]:
@@ -58,20 +64,22 @@ def _reader(table: Table) -> Callable[[list[str]], Iterable[Entry]]:
     return partial(_unheaded, term_first, bsv)
 
 
-def _bsv(cells: list[str]) -> Iterator[Entry]:
+def _bsv(cells: list[str], *, ids_are_cuis: bool = True) -> Iterator[Entry]:
     """As cTAKES reads it: any id, anything for a TUI, any further columns. A line with no id or term is skipped."""
     if len(cells) == 2:
         tuis, term, name = "", "" if _TUIS.fullmatch(cells[1]) or cells[1] == "NA" else cells[1], ""
     else:
         tuis, term, name = [*cells, "", "", ""][1:4]
     if cells[0] and term:
+        if not _ID.fullmatch(cells[0]) and any(map(CUI.fullmatch, cells)):
+            raise LineError("the CUI is not first; expected CUI|TUI|text|preferred, or a header that names the columns")
         types = tuple(umls_id("T", tui) for tui in _TUI.findall(tuis))
-        yield Entry(_identifier(cells[0], bsv=True), term, name, (), types)
+        yield Entry(_identifier(cells[0], bsv=ids_are_cuis), term, name, (), types)
 
 
 def _unheaded(term_first: bool, bsv: bool, cells: list[str]) -> Iterable[Entry]:
     if 2 < len(cells) <= 4 and (_TUIS.fullmatch(cells[1]) or (bsv and not cells[1])):
-        return _headed({"id": [0], "tui": [1], "term": [2], "name": [3]}, 4, bsv, cells)
+        return _bsv(cells, ids_are_cuis=bsv)
     if len(cells) > 2:
         raise LineError(f"{len(cells)} cells, expected an id and a term; a header can name the columns id and term")
     return _headed({"id": [int(term_first)], "term": [int(not term_first)]}, 2, bsv, cells)
@@ -94,7 +102,7 @@ def _headed(columns: Columns, width: int, bsv: bool, cells: list[str]) -> Iterat
     terms = [*row.get("term", ()), *names, *_given(row.get("synonym", []))]
     terms += [synonym for cell in _given(row.get("synonyms", [])) for synonym in _synonyms(cell)]
     if not terms:
-        raise LineError("expected an id and a term; a title needs # before it, or a header below it")
+        raise LineError("expected an id and a term")
     name = terms[0] if answers & _TRUE else "" if answers & _FALSE else next(iter(names), "")
     yield Entry(identifier, terms[0], name, cuis, tuis, (), _KINDS.get(flags.get("kind", "")))
     yield from (Entry(identifier, term) for term in terms[1:])
