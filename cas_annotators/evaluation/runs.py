@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cas_annotators.dialects.recognise import without_cycle_collection
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.bootstrap import Counts, paired
 from cas_annotators.evaluation.comparison import MEASURES, Agreement, compare
@@ -43,7 +44,7 @@ class ScoredRun:
         if other:
             gain = paired(counts, other._in_order(measure))
             figures["against"] = {
-                "f1": other.figures(measure)["f1"],
+                "f1": round(scores["f1"].value - gain.value, 4) + 0.0,  # never -0.0
                 "difference": round(gain.value, 4),
                 "interval": [round(gain.low, 4), round(gain.high, 4)],
                 "p": round(gain.p, 4),
@@ -69,16 +70,22 @@ def score_run(run: Path, gold: Path, options: RowOptions, *, jobs: int | None, e
             if not isinstance(document, NoteRows):
                 raise InputError(f"{document.path}: {document.problem or document.passed_over}")
             name = names[document.source]
-            corrected = read_brat(labelled[name])
-            # The run is read as its export would be, so that the two sides cannot differ in form.
-            own = parse_brat(document.text, annotations(document)[0], str(document.source))
-            if not _is_same(own.text, corrected.text):
-                raise InputError(f"{labelled[name].with_suffix('.txt')} is not the text of {document.source}")
-            scored.ignored += corrected.ignored
-            for measure, agreement in compare(corrected, own).items():
+            agreements, ignored = _score_note(document, labelled[name])
+            scored.ignored += ignored
+            for measure, agreement in agreements.items():
                 scored.counts[measure][name] = agreement.tally
                 scored.errors[measure] += _listed(name, agreement) if errors else ()
     return scored
+
+
+@without_cycle_collection()
+def _score_note(document: NoteRows, gold: Path) -> tuple[dict[str, Agreement], list[str]]:
+    """The run is read as its export would be, so that the two sides cannot differ in form."""
+    corrected = read_brat(gold)
+    own = parse_brat(document.text, annotations(document)[0], str(document.source))
+    if not _is_same(own.text, corrected.text):
+        raise InputError(f"{gold.with_suffix('.txt')} is not the text of {document.source}")
+    return compare(corrected, own), corrected.ignored
 
 
 def _is_same(text: str, other: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from cas_annotators.coreference.mentions.person_reader import PRONOUNS
+from cas_annotators.dialects.recognise import without_cycle_collection
 from cas_annotators.export.statuses import Statuses, StatusSource, check_source
 from cas_annotators.facts.chains import ChainNamer
 from cas_annotators.facts.counter import FactCounter
@@ -70,6 +71,7 @@ class Row(TypedDict):
     cui_codes: list[str]
 
 
+@without_cycle_collection()
 def note_rows(
     note: Note,
     document: str = "",
