@@ -78,7 +78,7 @@ def write_compact(words: list[str], vectors: NDArray[np.float32], unjoined: Coll
             return not (word.isdigit() and len(word) > 2)
         head = ranks.get(word.rpartition("-")[2])
         return ranks[word] < _COMMON and (
-            head is None or unit(vectors[ranks[word]]) @ unit(vectors[head]) < _LIKE_ITS_HEAD
+            head is None or float(unit(vectors[ranks[word]]) @ unit(vectors[head])) < _LIKE_ITS_HEAD
         )
 
     kept = [ranks[word] for word in filter(is_wanted, words)][:_MOST_WORDS]
