@@ -91,7 +91,7 @@ class Rewording:
         nearest_first = [*cores, *self._widened(cores), *bare, *self._widened(bare)]
         forms = [shorter + rest for shorter in nearest_first for rest in tails]
         forms += [disease for shorter in cores if () in tails and (disease := self._without_site(shorter))]
-        yield from (form for form in dict.fromkeys(forms) if form != phrase and not self._is_general(form))
+        yield from (form for form in dict.fromkeys(forms) if form != phrase)
 
     def without_implied(self, form: Words) -> tuple[Words, Words] | None:
         """A form less the words that only spell out what its head implies, and those: cancer is malignant neoplasm."""
@@ -120,7 +120,8 @@ class Rewording:
     def _has_general_word(self, form: Words) -> bool:
         return not self._lists["general"].isdisjoint(form)
 
-    def _is_general(self, form: Words) -> bool:
+    def is_general(self, form: Words) -> bool:
+        """Whether `form` says too little to stand for a reading: "severe pain"."""
         return all(w in self._lists["general"] or w in self._lists["modifier"] or w in _LINKS for w in form)
 
     def _widened(self, forms: list[Words]) -> Iterator[Words]:

@@ -46,6 +46,8 @@ class Search:
         """Forms to look up together, each with the words that it leaves implied, and whether they are broader."""
         for start in chain([phrase], self._rewording.broader(phrase, text)):
             levels = list(self._rewording.synonyms(start))
+            if start is not phrase and any(map(self._rewording.is_general, chain(*levels[:2]))):
+                continue
             for level in levels[start is phrase :]:
                 yield dict.fromkeys(level, ()), start is not phrase
             for level in levels:

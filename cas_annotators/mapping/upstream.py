@@ -57,7 +57,7 @@ def sightings(note: Note) -> list[Sighting]:
 
 
 def entries_of(notes: Iterable[list[Sighting]]) -> Iterator[Entry]:
-    """Each term with the concepts that it has in most notes. The counts are kept in a private temporary file."""
+    """Each term with the concepts that it has in most notes, and their names. The counts are in a temporary file."""
     with closing(sqlite3.connect("")) as tally:
         tally.execute(_TALLY)
         for seen in notes:
@@ -68,7 +68,8 @@ def entries_of(notes: Iterable[list[Sighting]]) -> Iterator[Entry]:
             for concepts in (concepts for concepts, count in counts.items() if count == most):
                 for cui, name, tuis, codes in json.loads(concepts):
                     if name or tuis or not _a_part_has(tally, term, concepts):
-                        yield _entry(term, Kind(kind), Concept(cui, name=name, tuis=tuple(tuis)), codes)
+                        entry = _entry(term, Kind(kind), Concept(cui, name=name, tuis=tuple(tuis)), codes)
+                        yield from (entry, Entry(entry.id, name))
 
 
 def _a_part_has(tally: sqlite3.Connection, term: str, concepts: str) -> bool:

@@ -118,6 +118,7 @@ def test_matches(dictionary, phrase, name):
     [
         "ovarian cancer",  # never the head's concept
         "severe pain",
+        "generalized aching",
         "rash on the chest",
         "rash on the back",
         "itching over the back",
