@@ -14,7 +14,10 @@ const cards = data.cards.map((card, place) => {
 });
 const byId = new Map(cards.map((card) => [card.id, card]));
 const chains = grouped(cards, (card) => card.chain);
+// Siblings can share a span, as in "left hip and knee pain", so they are ordered by where their words lie.
+const middle = (card) => card.fragments.reduce((sum, [begin, end]) => sum + (end - begin) * (begin + end), 0) / card.size;
 const expressions = grouped(cards, (card) => card.expression_span?.join());
+for (const group of expressions.values()) group.sort((one, other) => middle(one) - middle(other));
 const pieces = []; // of the text, in order; none is partly inside a mention or a cue
 const panel = $("#chosen");
 const hint = [...panel.children];
@@ -138,9 +141,9 @@ function action(label, key) {
 function piecesOf([begin, end]) {
   let [low, high] = [0, pieces.length];
   while (low < high) {
-    const middle = (low + high) >> 1;
-    if (pieces[middle].begin < begin) low = middle + 1;
-    else high = middle;
+    const half = (low + high) >> 1;
+    if (pieces[half].begin < begin) low = half + 1;
+    else high = half;
   }
   while (pieces[high]?.begin < end) high++;
   return pieces.slice(low, high);
