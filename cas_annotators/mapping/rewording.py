@@ -148,10 +148,9 @@ class Rewording:
                     yield rest  # "large liver" is no kind of liver
 
     def _without_front(self, core: Words, text: str) -> Iterator[Words]:
-        """`core` less its first words, listed or not, if its head stays what it is whatever stands before it."""
-        head = core[-1] if core else ""
-        is_growth, sited = head in self._lists["growth"], self._vetoes.site_positions(core)
-        if (is_growth and sited) or head.endswith(tuple(self._lists["ending"])):
+        """`core` less its first words, listed or not, if it ends in a growth with its site."""
+        sited = self._vetoes.site_positions(core)
+        if sited and core[-1] in self._lists["growth"]:
             for start, word in enumerate(core[: min(_MOST_DROPPED, len(core) - 1)], 1):
                 if (
                     start - 1 in sited

@@ -87,7 +87,6 @@ def names(dictionary, phrase):
         ("steroid-induced dementia", ">Dementia"),
         ("frozen shoulder", "Frozen Shoulder"),
         ("lobular breast cancer", ">Breast Cancer"),
-        ("villonodular synovitis", ">Synovitis"),
         ("upper back", ">Back"),
         ("left renal growth", "Wilms Tumor"),
         ("renal failure", "Kidney Failure"),
@@ -124,7 +123,7 @@ def test_matches(dictionary, phrase, name):
         "itching over the back",
         "large liver",
         "kidney cancer",  # a carcinoma is narrower
-        "pseudo synovitis",
+        "pseudo breast cancer",
         "aspiration ascites",  # a word that is not listed may change the meaning
         "secondary breast cancer",
         "severe polyuria",

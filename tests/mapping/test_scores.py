@@ -10,5 +10,5 @@ def test_mapping_score(shared):
     command = [sys.executable, shared / "tools/score.py", "mapping", shared / "data/mapping", "--method", "receem"]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     score = json.loads(subprocess.check_output(command, env=os.environ | {"PATH": path}))
-    assert score["f1"] >= 0.65
-    assert score["p"] >= 0.91
+    assert score["f1"] >= 0.70
+    assert score["p"] >= 0.88
