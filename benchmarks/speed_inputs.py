@@ -18,10 +18,13 @@ _NEW_WORDS = 0.05
 
 
 def linked(files: Sequence[Path], folder: Path, count: int) -> Path:
-    """A folder of `count` links to the files."""
+    """A folder of `count` hard links to copies of the files. Symbolic links to one file would be read once."""
     folder.mkdir()
-    for number, file in enumerate(islice(cycle(files), count)):
-        (folder / f"{number}.xmi").symlink_to(file.resolve())
+    for number in range(count):
+        if number < len(files):
+            (folder / f"{number}.xmi").write_bytes(files[number].read_bytes())
+        else:
+            (folder / f"{number}.xmi").hardlink_to(folder / f"{number % len(files)}.xmi")
     return folder
 
 
