@@ -56,7 +56,7 @@ class KindGuesser:
             while head and self._is_passed_over(words, head):
                 head -= 1
             if head and (head == end or self._class(words, head)):
-                return self._kind(self._class(words, head), words[: head - 1], words[head:])
+                return self._kind(self._class(words, head), words[: self._start(words, head)], words[head:])
             words = words[end + 1 :]
         return Kind.OTHER, False
 
@@ -71,7 +71,7 @@ class KindGuesser:
     def _kind(self, head: str, before: list[str], after: list[str]) -> tuple[Kind, bool]:
         if head == "anatomy" and before and self._class(before, 1) == "test":
             return Kind.TEST, False  # "CT abdomen"
-        if head == "anatomy" and not self._abnormal.isdisjoint(before):
+        if head in ("anatomy", "test") and not self._abnormal.isdisjoint(before) and (head == "anatomy" or "abnormal" in before):
             return Kind.FINDING, False
         if head in _KINDS:
             return _KINDS[head], head != "other"
@@ -87,11 +87,15 @@ class KindGuesser:
             return Kind.LAB, False
         return Kind.OTHER, False
 
+    def _start(self, words: list[str], end: int) -> int:
+        """Where the longest listed head that ends at `end` starts, or else the last word."""
+        starts = range(max(0, end - 3), end)
+        return next((start for start in starts if " ".join(words[start:end]) in self._heads), end - 1)
+
     def _class(self, words: list[str], end: int) -> str:
         """The class of the longest listed head that ends at `end`, or else of the last word's ending."""
-        for start in range(max(0, end - 3), end):
-            if found := self._heads.get(" ".join(words[start:end])):
-                return found
+        if found := self._heads.get(" ".join(words[self._start(words, end) : end])):
+            return found
         word = words[end - 1]
         endings = (f"-{word[-n:]}" for n in range(min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM), 2, -1))
         return next((self._heads[ending] for ending in endings if ending in self._heads), "")

@@ -11,8 +11,9 @@ GUESSER = KindGuesser(Knowledge())
 CASES = {
     Kind.DISORDER: "breast cancer; Liver Metastases; hyperthyroidism; fracture of the left hip; diabetes type 2; "
     "history of otitis media; Crohn's disease; heart block",
-    Kind.FINDING: "left arm weakness; suicidal ideas; bowel sounds; changes in vision; swollen ankle; dysuria",
-    Kind.ANATOMY: "left arm; upper extremities; medial aspect of knee; cranial nerves; femoral head",
+    Kind.FINDING: "left arm weakness; suicidal ideas; bowel sounds; changes in vision; swollen ankle; dysuria; "
+    "abnormal EKG; dilated small bowel; postnasal drip",
+    Kind.ANATOMY: "left arm; upper extremities; medial aspect of knee; cranial nerves; femoral head; small bowel",
     Kind.TEST: "CT of abdomen; MRI brain; chest x-rays; coronary angiography; liver function tests",
     Kind.LAB: "blood cultures; lithium level; platelet count",
     Kind.TREATMENT: "cervical discectomy; nerve block; knee replacement; physical therapy",

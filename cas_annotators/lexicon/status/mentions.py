@@ -26,6 +26,7 @@ _TESTS = (Kind.TEST, Kind.LAB, Kind.PROCEDURE)
 _JOINS = frozenset({"and", "or", "/", "&"})
 _TRAILING = frozenset({Role.NEGATED_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL_LAST, Role.ALLERGY_LAST})
 _BEFORE_AN_OBJECT = frozenset({"of", "or", "nor", ",", "and", "for", ":"})
+_BY_MEANS_OF = frozenset({"on", "upon", "with", "by", "at", "to", "in"})
 _PARENTS = {"maternal": "mother", "paternal": "father"}
 _NEXT_COLUMN = re.compile(r"\w(?: {4,}+|\t++)(?!\s)")
 _GENE = re.compile(r"(?!h[is]v)[a-z]{2,4}\d")  # "flt3"
@@ -84,13 +85,27 @@ class Surroundings:
             return Role.LACK in roles and claim.end <= self._end  # "bowel sounds are absent" is a finding
         if _NEXT_COLUMN.search(sentence.text, claim.end, min(self._begin, claim.end + _FAR * 2)):
             return True
-        if Role.PROBLEMS_ONLY in roles and (not self._is_a_problem() or not PEOPLE.isdisjoint(sentence.roles)):
+        if Role.PROBLEMS_ONLY in roles and self._is_beside_the_point(claim):
+            return True
+        if attribute == NEGATED and Role.VERBAL not in roles and self._is_how_it_was_sought(claim):
             return True
         if Role.NEGATED_NEXT in roles:  # "negative colonoscopy"
             return self._named() in _TESTS
         if attribute == UNCERTAIN and Role.WORRY in roles and self._named() is Kind.FINDING:  # "worried about snoring"
             return True
         return not (attribute == CONDITIONAL and Role.RECURS in sentence.roles) and self._is_taken_for_known(roles)
+
+    def _is_beside_the_point(self, claim: Claim) -> bool:
+        """As the drug in "p.r.n. and Dilaudid", or the disease in "exposed to a friend with measles"."""
+        cues = self._sentence.cues[max(self._sentence.stretch(claim.end), self._stretch - _NEAR) : self._stretch]
+        is_known = self._given is not None or self._named() is not Kind.OTHER
+        return (is_known and not self._is_a_problem()) or any(cue.has(*PEOPLE) for cue in cues)
+
+    def _is_how_it_was_sought(self, claim: Claim) -> bool:
+        """As in "no thrill on palpation", which did take place."""
+        sentence, before = self._sentence, self._first - 1
+        follows_an_object = sentence.word(before) in _BY_MEANS_OF and before > 0 and sentence.ends[before - 1] > claim.end
+        return follows_an_object and (self._given in _TESTS or self._named() in _TESTS)
 
     def _is_taken_for_known(self, roles: Roles) -> bool:
         """What is "the" or "his" exists, unless it is the cue's own object: "cannot recall the fall"."""
