@@ -27,20 +27,21 @@ _SEMANTIC_TAG = re.compile(
     r" \((?:disorder|finding|procedure|body structure|morphologic abnormality|substance|product|medicinal product"
     r"|clinical drug|observable entity|situation|event|regime/therapy|organism|physical object|qualifier value)\)$"
 )
+_PLAIN = re.compile(r"[a-z0-9 ]*")
 _PREFIX = re.compile(r"\b(?:(non)[ -]+|(anti|co|extra|hyper|hypo|inter|intra|micro|peri|post|pre|re|sub) ?- ?)(?=\w)")
 _NUMBER_OF_A_NAME = re.compile(r"\b(?!type)([a-z]{1,4}) ?- ?(?=\d)")  # "IL-2"
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+|[+/<>&]|(?<=\w)-(?=[ /)]|$)")
-_IN_TOKENS = re.compile(
-    r"(?<=\d) (?=\.\d)|(?<=\d\.) (?=\d)|(?<=\d) (?=\. \d)|(?<=\w) (?=-(?: [/)]|$))"
-)  # "0 .5", "igd -"
+_IN_TOKENS = re.compile(r"(?<=\d) (?=\.\d)|(?<=\w) (?=-(?: [/)]|$))")  # cTAKES stores "0 .5" and "igd -"
 
 
 def words(term: str) -> Words:
     """The words of `term` in order, each in one spelling, with no determiners."""
-    text = _PREFIX.sub(r"\1\2", POSSESSIVE.sub("", _SEMANTIC_TAG.sub("", fold(term))))
-    if " ." in text or " -" in text:
-        text = _IN_TOKENS.sub("", text)
-    found = _WORD.findall(_NUMBER_OF_A_NAME.sub(r"\1", text) if "-" in text else text)
+    text = fold(term)
+    if _PLAIN.fullmatch(text) and "non " not in text:  # as most are
+        found = text.split()
+    else:
+        text = _PREFIX.sub(r"\1\2", POSSESSIVE.sub("", _SEMANTIC_TAG.sub("", text)))
+        found = _WORD.findall(_IN_TOKENS.sub("", _NUMBER_OF_A_NAME.sub(r"\1", text)))
     result: list[str] = []
     previous = "of"
     for n, word in enumerate(found, 1):
