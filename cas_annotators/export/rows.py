@@ -1,25 +1,25 @@
 """A note as the rows of a table."""
 
-from collections.abc import Iterable
 from dataclasses import fields
 from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import TypedDict, cast
 
 from cas_annotators.coreference.mentions.person_reader import PRONOUNS
 from cas_annotators.dialects.recognise import without_cycle_collection
+from cas_annotators.export.codings import Coder
 from cas_annotators.export.statuses import Statuses, StatusSource, check_source
-from cas_annotators.facts.chains import ChainNamer
+from cas_annotators.facts.chains import ChainNamer, Link
 from cas_annotators.facts.counter import FactCounter
 from cas_annotators.facts.entries import Entry, Origin, collect
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.mapping.fit import by_fit
-from cas_annotators.note import Concept, Note, Reading, Status
+from cas_annotators.note import Concept, Kind, Note, Reading, Status
 from cas_annotators.text import analyse
 
 _STATUS = tuple(field.name for field in fields(Status) if field.compare)
+_PLAIN: dict[str, str] = {name: name.value for name in (*Kind, *Origin)}
 
 
 class Row(TypedDict):
@@ -90,135 +90,94 @@ def note_rows(
 
 
 @cache
-def _fact_rules(knowledge: Knowledge) -> tuple[FactCounter, ChainNamer]:
+def _rules(knowledge: Knowledge) -> tuple[FactCounter, ChainNamer, Coder]:
     guess = lru_cache(maxsize=10_000)(KindGuesser(knowledge).guess)
-    return FactCounter(knowledge, guess), ChainNamer(knowledge, PRONOUNS)
-
-
-class _Coding(NamedTuple):
-    """The columns that a mention's concepts fill, the best fitting concept first."""
-
-    cui: str | None = None
-    ids: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-    codes: tuple[str, ...] = ()
-    cui_codes: tuple[str, ...] = ()
-    tuis: tuple[str, ...] = ()
-    broader: bool = False
-
-
-_UNCODED = _Coding()
+    return FactCounter(knowledge, guess), ChainNamer(knowledge, PRONOUNS), Coder(knowledge)
 
 
 class _RowMaker:
+    """Each row starts as a copy of an empty one, which is much faster than building it."""
+
     def __init__(self, note: Note, document: str, source: StatusSource, knowledge: Knowledge) -> None:
-        counter, namer = _fact_rules(knowledge)
-        self._text, self._document, self._knowledge = note.text, document, knowledge
-        self._section_at = analyse(note.text, knowledge).section_at
-        self._section: tuple[int, str | None, str | None] = 0, None, None  # the latest row's: its end, heading and kind
+        counter, namer, coder = _rules(knowledge)
+        self._text, self._code, self._analysis = note.text, coder.code, analyse(note.text, knowledge)
+        self._empty = cast(Row, dict.fromkeys(Row.__annotations__) | {"document": document})
+        self._section_end = 0
         entries, chains = collect(note)
         counter.settle(note.text, entries)
         self._links = namer.link(chains)
         self._statuses = Statuses(note, source, knowledge)
         self.ids = {entry: number for number, entry in enumerate(entries, 1)}
-        self._codings: dict[Entry, _Coding] = {}
-        self._absorbed: dict[Entry, dict[str, None]] = {}
+        self._absorbed: dict[Entry, list[Concept]] = {}
         for entry in entries:
             for successor in entry.successors:
-                self._absorbed.setdefault(successor, {}).update((concept.id, None) for concept in entry.concepts)
+                self._absorbed.setdefault(successor, []).extend(entry.concepts)
 
     def row(self, entry: Entry) -> Row:
         """Rows are asked for in text order."""
-        text, mention, link = self._text, entry.mention, self._links.get(entry)
-        reading = mention if isinstance(mention, Reading) else None
-        coding = self._coding(entry) if entry.concepts else _UNCODED
-        chain_coding = self._coding(link.coded) if link and link.coded.concepts else _UNCODED
+        if entry.span[0] >= self._section_end:
+            section = self._analysis.section_at(entry.span[0])
+            self._empty["section"] = _one_line(section.heading) or None
+            self._empty["section_kind"], self._section_end = section.kind or None, section.end
+        row, link = self._empty.copy(), self._links.get(entry)
+        self._add_words(row, entry)
+        self._add_status(row, entry, link)
+        self._add_concepts(row, entry)
+        self._add_chain(row, link)
+        self._add_overlaps(row, entry)
+        return row
+
+    def _add_words(self, row: Row, entry: Entry) -> None:
+        mention = entry.mention
+        row["id"] = self.ids[entry]
+        row["begin"], row["end"] = begin, end = entry.span
+        row["text"], row["resolved_text"] = self._text[begin:end], entry.words
+        row["type"], row["tag"], row["origin"] = _PLAIN[mention.kind], mention.tag or None, _PLAIN[entry.origin]
+        row["fragments"], row["expression_span"] = [[begin, end]], []
+        if isinstance(mention, Reading):
+            row["fragments"] = list(map(list, mention.fragments))
+            row["rule"], row["confidence"] = mention.rule, mention.confidence
+        if entry.expression:
+            row["expression"], row["expression_span"] = self._text[slice(*entry.expression)], [*entry.expression]
+
+    def _add_status(self, row: Row, entry: Entry, link: Link | None) -> None:
         explained = self._statuses.of(entry, link.best if link else None)
-        status, cues, is_changed = explained.status, explained.cues, explained.status is not mention.status
-        if mention.begin >= self._section[0]:
-            section = self._section_at(mention.begin)
-            self._section = section.end, _one_line(section.heading) or None, section.kind or None
-        absorbed = self._absorbed.get(entry)
-        return {
-            "document": self._document,
-            "id": self.ids[entry],
-            "begin": mention.begin,
-            "end": mention.end,
-            "fragments": list(map(list, entry.fragments)),
-            "text": text[mention.begin : mention.end],
-            "resolved_text": entry.words,
-            "expression": text[slice(*entry.expression)] if entry.expression else None,
-            "expression_span": [*entry.expression] if entry.expression else [],
-            "type": str(mention.kind),
-            "tag": mention.tag or None,
-            "origin": str(entry.origin),
-            "rule": reading.rule if reading else None,
-            "confidence": reading.confidence if reading else None,
-            "negated": status.negated,
-            "uncertain": status.uncertain,
-            "conditional": status.conditional,
-            "generic": status.generic,
-            "historical": status.historical,
-            "subject": status.subject,
-            "upstream_status": _differences(mention.status, status)
-            if is_changed and entry.origin is Origin.UPSTREAM
-            else [],
-            "cui": coding.cui,
-            "concepts": [*coding.ids],
-            "concept_names": [*coding.names],
-            "codes": [*coding.codes],
-            "tuis": [*coding.tuis],
-            "broader": coding.broader,
-            "chain": link.chain if link else None,
-            "chain_rule": link.member.rule or None if link else None,
-            "chain_mention": self.ids[link.best] if link else None,
-            "chain_text": link.best.words if link else None,
-            "chain_cui": chain_coding.cui,
-            "chain_concepts": [*chain_coding.ids],
-            "within": self.ids[entry.within] if entry.within else None,
-            "superseded_by": sorted(self.ids[successor] for successor in entry.successors) if entry.reason else [],
-            "superseded_as": str(entry.reason) if entry.reason else None,
-            "superseded_concepts": [each for each in absorbed if each not in coding.ids] if absorbed else [],
-            "section": self._section[1],
-            "section_kind": self._section[2],
-            "cues": [f"{cue.attribute}={_one_line(text[cue.begin : cue.end])}" for cue in cues] if cues else [],
-            "cue_spans": [[cue.begin, cue.end] for cue in cues] if cues else [],
-            "relative": explained.relative or None,
-            "chain_confidence": link.member.confidence if link else None,
-            "cui_codes": [*coding.cui_codes],
-        }
+        status, upstream = explained.status, entry.mention.status
+        row["negated"], row["uncertain"], row["conditional"] = status.negated, status.uncertain, status.conditional
+        row["generic"], row["historical"], row["subject"] = status.generic, status.historical, status.subject
+        row["upstream_status"], row["cues"], row["cue_spans"] = [], [], []
+        row["relative"] = explained.relative or None
+        for cue in explained.cues:
+            row["cues"].append(f"{cue.attribute}={_one_line(self._text[cue.begin : cue.end])}")
+            row["cue_spans"].append([cue.begin, cue.end])
+        if status is not upstream and entry.origin is Origin.UPSTREAM:
+            differing = (name for name in _STATUS if getattr(upstream, name) != getattr(status, name))
+            row["upstream_status"] = [f"{name}={str(getattr(upstream, name)).lower()}" for name in differing]
 
-    def _coding(self, entry: Entry) -> _Coding:
-        if entry not in self._codings:
-            self._codings[entry] = _coding(*by_fit(entry.concepts, entry.words, entry.mention.kind, self._knowledge))
-        return self._codings[entry]
+    def _add_concepts(self, row: Row, entry: Entry) -> None:
+        row["cui"], ids, names, codes, cui_codes, tuis, row["broader"] = self._code(entry)
+        row["concepts"], row["concept_names"], row["tuis"] = [*ids], [*names], [*tuis]
+        row["codes"], row["cui_codes"] = [*codes], [*cui_codes]
 
+    def _add_chain(self, row: Row, link: Link | None) -> None:
+        row["chain_concepts"] = []
+        if link:
+            row["chain"], member, best, coded = link
+            row["chain_rule"], row["chain_confidence"] = member.rule or None, member.confidence
+            row["chain_mention"], row["chain_text"] = self.ids[best], best.words
+            if coded.concepts:
+                coding = self._code(coded)
+                row["chain_cui"], row["chain_concepts"] = coding.cui, [*coding.ids]
 
-@lru_cache(maxsize=10_000)
-def _coding(*concepts: Concept) -> _Coding:
-    chosen = next((concept for concept in concepts if concept.cui), concepts[0])
-    return _Coding(
-        chosen.cui or None,
-        tuple([concept.id for concept in concepts]),
-        tuple([concept.name for concept in concepts]),
-        _codes(concepts),
-        _codes([chosen]),
-        tuple({tui: None for concept in concepts for tui in concept.tuis}),
-        chosen.broader,
-    )
-
-
-def _differences(upstream: Status, ours: Status) -> list[str]:
-    differing = (name for name in _STATUS if getattr(upstream, name) != getattr(ours, name))
-    return [f"{name}={str(getattr(upstream, name)).lower()}" for name in differing]
-
-
-def _codes(concepts: Iterable[Concept]) -> tuple[str, ...]:
-    return tuple({_spelled(*code): None for concept in concepts for code in concept.codes})
-
-
-def _spelled(scheme: str, code: str) -> str:
-    return code if not scheme or code.lower().startswith(f"{scheme.lower()}:") else f"{scheme}:{code}"
+    def _add_overlaps(self, row: Row, entry: Entry) -> None:
+        row["superseded_by"], row["superseded_concepts"] = [], []
+        if entry.within:
+            row["within"] = self.ids[entry.within]
+        if entry.reason:
+            row["superseded_by"] = sorted(self.ids[successor] for successor in entry.successors)
+            row["superseded_as"] = entry.reason.value
+        if absorbed := self._absorbed.get(entry):
+            row["superseded_concepts"] = [*{each.id: None for each in absorbed if each.id not in row["concepts"]}]
 
 
 def _one_line(words: str) -> str:
