@@ -40,7 +40,7 @@ def _enrich(job: Job, pipeline: Pipeline, recipe: str) -> Answer:
     def receipt(counts: Enriched | Receipt, target_digest: str) -> Receipt:
         stamps = (str(source.absolute()), source_stamp, stamp(target), source_digest)
         held = (counts.readings, counts.unmapped, counts.chains, counts.foreign)
-        return Receipt(recipe, *stamps, *held, target_digest, source.parent.stat().st_ino)
+        return Receipt(recipe, *stamps, *held, target_digest)
 
     if earlier and (earlier.recipe, earlier.digest) == (recipe, source_digest) and _is_intact(target, earlier):
         return Answer("unchanged", receipt=receipt(earlier, earlier.target_digest))  # only touched, moved or copied

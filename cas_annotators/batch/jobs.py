@@ -22,7 +22,6 @@ class Receipt(NamedTuple):
     chains: int
     foreign: bool
     target_digest: str = ""  # receipts of release 0.1.0 end before this
-    source_folder: int = 0  # its inode
 
 
 class Job(NamedTuple):

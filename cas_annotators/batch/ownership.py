@@ -4,7 +4,6 @@ import ctypes
 import os
 import struct
 import sys
-from collections import Counter
 from pathlib import Path
 
 from cas_annotators.batch.jobs import Receipt, digest, stamp
@@ -12,7 +11,6 @@ from cas_annotators.dialects.recognise import load_note, without_ours
 from cas_annotators.errors import InputError
 from cas_annotators.files.whole import read_stored, unpack
 
-_SAME_WORDS = 0.9  # of a note and its revision
 _AT_FDCWD, _STATX_BTIME = -100, 0x800
 _STATX = struct.Struct("I76xqI164x")  # of `struct statx`: which fields are filled, and the birth in s and ns
 
@@ -35,20 +33,16 @@ def is_replaceable(target: Path, stored: bytes, source: Path, data: bytes, recei
     try:
         earlier = unpack(target.name, present)
         if receipt and (untouched or receipt.target_digest == digest(present)):
-            return _is_same_file(source, receipt.source_stamp) or _is_revision(earlier, data, source, receipt)
+            return _is_same_file(source, receipt.source_stamp) or _is_continued(earlier, data)
         return without_ours(earlier) == without_ours(data)
     except InputError:
         return receipt is not None and not untouched  # our output, damaged so that it holds no note
 
 
-def _is_revision(earlier: bytes, data: bytes, source: Path, receipt: Receipt) -> bool:
-    """Of a new file under an old name, as `rsync` and many editors save, or as next month's notes arrive."""
+def _is_continued(earlier: bytes, data: bytes) -> bool:
+    """Whether a new file under an old name has all of the old text. A likeness is no proof: notes share templates."""
     before, now = (load_note(each).text.split() for each in (earlier, data))
-    if before == now:
-        return True
-    shared = (Counter(before) & Counter(now)).total()
-    is_close = now[: len(before)] == before or shared >= _SAME_WORDS * max(len(before), len(now))
-    return is_close and receipt.source_folder == source.parent.stat().st_ino
+    return now[: len(before)] == before
 
 
 def _is_same_file(path: Path, earlier: str) -> bool:

@@ -114,7 +114,7 @@ def test_the_output_serves_as_input(notes, out, tmp_path):
     ("change", "status"),
     [
         (lambda source, target: overwrite(source, b"the", b"The"), "enriched"),
-        (lambda source, target: save_anew(source, source.read_bytes().replace(b"She", b"she", 1)), "enriched"),
+        (lambda source, target: save_anew(source, source.read_bytes() + b"\n"), "enriched"),
         (lambda source, target: shutil.copyfile(source.with_name("a.xmi"), source), "enriched"),
         (lambda source, target: os.truncate(target, 5000), "enriched"),
         (lambda source, target: target.write_bytes(b"damaged"), "enriched"),
@@ -130,6 +130,14 @@ def test_only_what_is_outdated_is_redone(notes, out, change, status):
     change(notes / "b.xmi", out / "b.xmi")
     assert statuses(notes, out) == ["unchanged", status, "unchanged"]
     assert (out / "b.xmi").read_bytes() == pipeline(Settings()).enrich((notes / "b.xmi").read_bytes()).data
+
+
+def test_another_note_on_the_same_template_does_not_replace_an_output(notes, out):
+    statuses(notes, out)
+    kept = (out / "b.xmi").read_bytes()
+    save_anew(notes / "b.xmi", (notes / "b.xmi").read_bytes().replace(b"She", b"Her"))
+    assert statuses(notes, out) == ["unchanged", "failed", "unchanged"]
+    assert (out / "b.xmi").read_bytes() == kept
 
 
 def test_other_settings_redo_all(notes, out):
