@@ -37,6 +37,7 @@ TOY = vectors_of({"oral": [1, 0], "basal": [1, 3], "basal-cell": [-2, -1], "cell
             "control ER+ cells|control ER- cells|E2-treated ER+ cells|E2-treated ER- cells"
             "|TAM-treated ER+ cells|TAM-treated ER- cells",
         ),
+        ("breast and squamous cell neoplasms", "breast neoplasms|squamous cell neoplasms"),
     ],
 )
 @pytest.mark.parametrize("method", ["receem", "default"])
@@ -45,7 +46,7 @@ def test_the_papers_examples(phrase, expected, method):
 
 
 def test_the_most_parallel_pair_is_chosen():
-    # The paper's example, with coefficients in the order that it reports. Our smaller corpus puts "squamous" first.
+    # The paper's example, with coefficients in the order that it reports.
     vectors = vectors_of(
         {"breast": [1, 0], "squamous": [1, 2], "squamous-cell": [2, 1], "squamous-cell-neoplasms": [1, 1]}
     )
