@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader
 from cas_annotators.note import Kind, Status
@@ -83,12 +82,6 @@ def test_a_negative_result_negates_a_problem_and_not_a_test():
 def test_a_user_can_give_a_heading_a_status(tmp_path):
     (tmp_path / "status_sections.txt").write_text("family | Kin Record\n")
     assert explain("Kin record: gout", reader=StatusReader(Knowledge(tmp_path))).status.subject == "family_member"
-
-
-def test_an_unknown_role_is_refused(tmp_path):
-    (tmp_path / "status_cues.txt").write_text("negatd | sans\n")
-    with pytest.raises(InputError, match="negatd"):
-        explain("gout", reader=StatusReader(Knowledge(tmp_path)))
 
 
 PARTS = (

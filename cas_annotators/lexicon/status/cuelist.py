@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
-from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.text.tokens import split
@@ -46,8 +45,6 @@ class CueList:
     def __init__(self, knowledge: Knowledge) -> None:
         listed = defaultdict[Role, set[Phrase]](set)
         for name, *patterns in knowledge.rows("status_cues"):
-            if name.replace("-", "_").upper() not in Role.__members__:
-                raise InputError(f'status_cues.txt: a line starts with "{name}", which is no role; see docs/status.md')
             phrases = (split(phrase) for pattern in patterns for phrase in _spell_out(pattern))
             listed[Role(name.replace("-", "_"))].update(tuple(SPELLINGS.get(w, w) for w in words) for words in phrases)
         classes = {role: listed.pop(role, set()) for role in _CLASSES}

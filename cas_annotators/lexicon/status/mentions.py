@@ -104,7 +104,9 @@ class Surroundings:
     def _is_how_it_was_sought(self, claim: Claim) -> bool:
         """As in "no thrill on palpation", which did take place."""
         sentence, before = self._sentence, self._first - 1
-        follows_an_object = sentence.word(before) in _BY_MEANS_OF and before > 0 and sentence.ends[before - 1] > claim.end
+        follows_an_object = (
+            sentence.word(before) in _BY_MEANS_OF and before > 0 and sentence.ends[before - 1] > claim.end
+        )
         return follows_an_object and (self._given in _TESTS or self._named() in _TESTS)
 
     def _is_taken_for_known(self, roles: Roles) -> bool:

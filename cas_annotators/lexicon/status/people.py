@@ -95,7 +95,7 @@ def use_of(sentence: Sentence, i: int) -> Use:
         # not "seen with her mother for a rash", but "lives with her mother, who has a rash"
         accompanies = sentence.words[cues[first - 1].first] in ("with", "by", "per") and before[-1:] != ["a"]
         described = following == "with" and sentence.touches(first, {Role.BESIDE}) and not accompanies
-        goes_on = following in ("who", "having", "'s") or sentence.words[cues[i].stop - 1] == "side"
+        goes_on = following in sentence.listed.words[Role.HAVING] or sentence.words[cues[i].stop - 1] == "side"
         return use if described or goes_on else Use.PASSES
     if sentence.touches(i, {Role.NEGATED}) and Role.RELATIVE not in cues[i].roles and use is not Use.OWNS:
         return Use.PASSES  # "no sick contacts"

@@ -22,6 +22,7 @@ class Role(StrEnum):
     NEGATIVE_WORD = auto()
     HABIT = auto()
     OBSERVED = auto()
+    HAVING = auto()
     REACTS = auto()
     SAYS_NO = auto()
     SAYS_YES = auto()
