@@ -69,7 +69,7 @@ def _entries(path: Path, jobs: int) -> Iterator[Entry]:
 
 
 def _read(file: str) -> list[Sighting] | str:
-    from cas_annotators.pipeline import load_note
+    from cas_annotators.dialects import load_note
 
     try:
         return sightings(load_note(read_xmi(Path(file))))

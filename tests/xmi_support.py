@@ -27,8 +27,8 @@ class Ellipses:
 
     PATTERN = re.compile(r"\b([^\W\d]{3,30}) (?:and|or) ([^\W\d]{3,30}) (cancer|pain|problems|screening|[a-z]+ies)\b")
 
-    def __init__(self, **options):
-        pass
+    def __init__(self, is_term=None, **options):
+        self.is_term = is_term
 
     def find(self, note):
         readings = []

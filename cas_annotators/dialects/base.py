@@ -37,6 +37,9 @@ class Dialect(ABC):
             readings = {k: self._upstream.with_source(r) for k, r in self._stored.items() if isinstance(r, Reading)}
             self._stored.update(readings)
             chains = [chain for chain in self._read_chains() if len(chain.members) > 1]
+        # One method links a whole note, though where it was not stored, only some chains show it.
+        if method := next((chain.method for chain in chains if chain.method != "default"), None):
+            chains = [chain if chain.upstream else replace(chain, method=method) for chain in chains]
         chains.sort(key=lambda chain: [_position(member) for member in chain.members[:2]])
         return Note(
             text=self.view.text, mentions=tuple(mentions), readings=in_order(readings.values()), chains=tuple(chains)

@@ -12,7 +12,7 @@ from cas_annotators.errors import InputError
 from cas_annotators.limits import MAX_VIEWS
 from cas_annotators.xmi.names import ARRAY, EMPTY_LIST, INITIAL_VIEW, LIST_NODE, SOFA, VIEW, package_of
 from cas_annotators.xmi.scan import Numbers
-from cas_annotators.xmi.source import NO_ID, Source
+from cas_annotators.xmi.source import NO_ID, XmiFile
 from cas_annotators.xmi.store import NULL, Features, Key, Layer, Store, View, reading_numbers
 
 _LAST_ID = 2**31 - 1  # Java's
@@ -38,7 +38,7 @@ class FileStore(Store):
         self._types: dict[Key, str] = {}  # of the structures that were read or made
         self._selected: dict[tuple[str, frozenset[str]], Numbers] = {}
         with reading_numbers():
-            self.source = Source(data)
+            self.source = XmiFile(data)
             self._index()
             self._open_views()
 

@@ -37,14 +37,14 @@ class NotXmiError(InputError):
 
 
 class Extent(NamedTuple):
-    """Where an element lies in `Source.text`."""
+    """Where an element lies in `XmiFile.text`."""
 
     begin: int
     content: int  # just after the start tag
     end: int
 
 
-class Source(Xml):
+class XmiFile(Xml):
     """An XMI file. The children of its root are known by their place in `ids`."""
 
     def __init__(self, data: bytes) -> None:

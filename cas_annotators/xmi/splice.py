@@ -11,7 +11,7 @@ from cas_annotators.xmi.file_store import FileStore
 from cas_annotators.xmi.names import SOFA, VIEW, package_of
 from cas_annotators.xmi.source import Edit
 from cas_annotators.xmi.store import Key
-from cas_annotators.xmi.writer import Writer
+from cas_annotators.xmi.writer import ElementWriter
 
 _LONGEST_INDENT = 16
 _BATCH = 1000
@@ -38,7 +38,7 @@ def splice(store: FileStore, packages: Iterable[str], schema: Schema) -> bytes:
     if not (store.new or store.changed or store.removed):
         return store.data
     source = store.source
-    writer = Writer(source, packages if store.new else ())
+    writer = ElementWriter(source, packages if store.new else ())
     garbage = _garbage(store, schema) if store.removed else {}
     edits: list[Edit] = []
     for key in sorted(store.changed - garbage.keys()):
@@ -93,7 +93,7 @@ def _unused_from(store: FileStore, garbage: dict[Key, int], schema: Schema) -> i
     return position
 
 
-def _edit_view(store: FileStore, writer: Writer, place: int, joining: list[Key], leaving: set[Key]) -> Edit:
+def _edit_view(store: FileStore, writer: ElementWriter, place: int, joining: list[Key], leaving: set[Key]) -> Edit:
     """Where it can be, only the list of members is touched."""
     text, (begin, content, end) = store.source.text, store.source.extent(place)
     members = next((match for match in _ATTRIBUTE.finditer(text, begin, content) if match[1] == "members"), None)
@@ -106,7 +106,7 @@ def _edit_view(store: FileStore, writer: Writer, place: int, joining: list[Key],
     return begin, end, _view(writer, store.view_places[place], [k for k in old if str(int(k)) not in leaving] + joining)
 
 
-def _view(writer: Writer, sofa: Key, members: list[Key]) -> str:
+def _view(writer: ElementWriter, sofa: Key, members: list[Key]) -> str:
     return writer.element(VIEW, {"sofa": sofa, "members": " ".join(members)})
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from cas_annotators.xmi.names import XMI, namespace_of
-from cas_annotators.xmi.source import Source
+from cas_annotators.xmi.source import XmiFile
 from cas_annotators.xmi.store import Features, Key
 
 NOT_XML_1_0 = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -14,10 +14,10 @@ _NEEDS_REFERENCE = re.compile(r"""[^ !#-%'-;=?-~]""")
 _UNPRINTABLE = re.compile("[^ -~]")
 
 
-class Writer:
+class ElementWriter:
     """Spells elements with the prefixes that a file has, and notes the declarations that its root lacks."""
 
-    def __init__(self, source: Source, packages: Iterable[str]) -> None:
+    def __init__(self, source: XmiFile, packages: Iterable[str]) -> None:
         """`packages` are declared together, so that the root is the same whichever of them a run uses first."""
         self._forbidden = _NEVER_XML if source.allows_controls else NOT_XML_1_0
         declared = source.namespaces

@@ -112,3 +112,20 @@ def test_importing_the_package_loads_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
     assert all(getattr(cas_annotators, name).__name__ == name for name in cas_annotators.__all__)
     assert not hasattr(cas_annotators, "Missing")
+
+
+@pytest.mark.parametrize("name", ["ctakes-6.0.0", "clamp"])
+def test_a_pipeline_does_it_all_at_once_and_can_redo_it(name, stock, dictionary):
+    data = marked(TEXT, "breast screening", "bone cancer", clamp="clamp" in name, parsed=True)
+    settings = Settings(dictionary=dictionary, view=True)
+    expected = Pipeline(settings).enrich(data).data
+    first = Pipeline(Settings(coreference_method="jindal-roth", view=True)).enrich(data).data
+    for given, redo in ((data, False), (first, True)):
+        cas = Pipeline(replace(settings, redo=redo)).process(cassis.load_cas_from_xmi(given.decode(), stock(name)))
+        assert found(read_note(cas)) == found(load_note(expected))
+        assert cas.to_xmi().count("<") == cassis.load_cas_from_xmi(expected.decode(), stock(name)).to_xmi().count("<")
+
+
+def test_reading_a_file_does_not_import_cassis():
+    code = "import sys, cas_annotators as c; c.load_note(sys.stdin.buffer.read()); print('cassis' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], input=xmi(TEXT), capture_output=True).stdout.strip() == b"False"

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from xmi_support import ID, contents, find, marked
+from xmi_support import ID, Ellipses, contents, find, marked
 
-from cas_annotators import Pipeline, Settings, load_note
+from cas_annotators import InputError, Pipeline, Settings, load_note
 
 pytestmark = pytest.mark.usefixtures("stand_ins")
 
@@ -22,6 +22,11 @@ def run(data, *runs):
     for settings in runs:
         data = Pipeline(Settings(**settings)).enrich(data).data
     return data
+
+
+def touched(data):
+    """As if another tool had saved it, so that it is no longer our own output byte for byte."""
+    return data.replace(b'<cas:View sofa="1"', b'<cas:NULL/><cas:View sofa="1"')
 
 
 def meaning(data):
@@ -49,6 +54,8 @@ def test_an_empty_view_gains_later_readings(document):
 def test_mapping_later_gives_the_same_bytes(document, dictionary, view):
     once = run(document(TEXT), {"dictionary": dictionary, "view": view})
     assert run(document(TEXT), {"view": view}, {"dictionary": dictionary}) == once
+    in_place = run(touched(run(document(TEXT), {"view": view})), {"dictionary": dictionary})
+    assert in_place.replace(b"<cas:NULL/>", b"") == once
     assert run(once, {"dictionary": dictionary}, {}) == once
     cancer, _, screening, _ = load_note(once).readings
     assert (cancer.concepts[0].cui, cancer.tag) in {("C0006142", "DiseaseDisorderMention"), ("C0006142", "problem")}
@@ -65,7 +72,10 @@ def test_mapping_before_coreference(document, dictionary):
 def test_a_later_dictionary_withdraws_what_cuts_its_term_and_links_again(document, dictionary, later):
     first = run(document(WHOLE), {})
     assert (len(load_note(first).readings), len(load_note(first).chains)) == (6, 3)
-    second, once = run(first, {"dictionary": dictionary, **later}), run(document(WHOLE), {"dictionary": dictionary})
+    second, once = (
+        run(touched(first), {"dictionary": dictionary, **later}),
+        run(document(WHOLE), {"dictionary": dictionary}),
+    )
     assert meaning(second) == meaning(once)
     assert (len(load_note(once).readings), len(load_note(once).chains)) == (4, 2)
     assert contents(document(WHOLE))[0].items() <= contents(second)[0].items()
@@ -73,7 +83,7 @@ def test_a_later_dictionary_withdraws_what_cuts_its_term_and_links_again(documen
 
 
 def test_a_withdrawn_reading_loses_its_tie_in_the_view(document, dictionary):
-    data = run(document(WHOLE), {"view": True}, {"dictionary": dictionary, "view": True})
+    data = run(touched(run(document(WHOLE), {"view": True})), {"dictionary": dictionary, "view": True})
     assert len(find(data, "BinaryTextRelation")) == 4
     assert b"joint cancer&quot;" not in data
     assert b'value="joint cancer"' not in data
@@ -109,3 +119,48 @@ def test_java_may_save_the_file_between_runs(clamp, types, java, descriptor, dic
     second.write_bytes(run(saved.read_bytes(), {"dictionary": dictionary}))
     assert meaning(second.read_bytes())[:2] == meaning(run(data, {"dictionary": dictionary}))[:2]
     assert len(java([(second, "", descriptor(types))])[0]) == 4
+
+
+@pytest.mark.parametrize("first", [{}, {"view": True}, {"only": "coreference", "coreference_method": "jindal-roth"}])
+@pytest.mark.parametrize("second", [{}, {"view": True}, {"only": "ellipsis"}])
+def test_redo_gives_the_bytes_of_a_first_run(document, dictionary, first, second):
+    data = document(WHOLE)
+    assert run(data, first | {"dictionary": dictionary}, second | {"redo": True}) == run(data, second) != data
+    assert run(data, second | {"redo": True}) == run(data, second)
+
+
+def test_redo_keeps_a_view_that_another_tool_added_to(document):
+    first = run(document(TEXT), {"view": True})
+    sofa = find(first, "Sofa")[1].get(ID)
+    mention = f'<textsem:LabMention xmi:id="900" sofa="{sofa}" begin="0" end="6"/>'
+    view = f'<cas:View sofa="{sofa}" members="'
+    second = run(first.replace(view.encode(), f"{mention}{view}900 ".encode()), {"redo": True, "only": "coreference"})
+    assert (sofa, "900") in contents(second)[1]
+    assert find(second, "Sofa")[1].get("sofaString").startswith("breast cancer\n")
+    assert (find(second, "BinaryTextRelation"), load_note(second).readings) == ([], ())
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_that_another_method_linked_is_refused(document, order):
+    first, second = [{}, {"coreference_method": "jindal-roth"}][::order]
+    linked = run(document(TEXT), first)
+    assert run(linked, first, {"only": "ellipsis"} | second) == linked
+    with pytest.raises(InputError, match=r"has chains of ours from another method .*--redo"):
+        run(linked, second)
+
+
+@pytest.mark.parametrize("view", [False, True])
+def test_a_later_dictionary_counts_as_evidence_too(document, dictionary, view, monkeypatch):
+    def find_more(self, note, find=Ellipses.find):
+        return [reading for reading in find(self, note) if self.is_term or "screening" not in reading.text]
+
+    monkeypatch.setattr(Ellipses, "find", find_more)
+    first, once = run(document(WHOLE), {"view": view}), run(document(WHOLE), {"dictionary": dictionary, "view": view})
+    assert run(first, {"dictionary": dictionary}) == once
+    assert b"breast screening" in once
+    assert b"breast screening" not in first
+
+
+def test_ctakes_own_chains_outlive_a_redo(shared):
+    [path] = (shared / "data/xmi/ctakes").glob("*advanced.xmi")
+    assert run(path.read_bytes(), {}, {"redo": True}) == run(path.read_bytes(), {})
