@@ -15,7 +15,7 @@ from cas_annotators.facts.counter import FactCounter
 from cas_annotators.facts.entries import Entry, Origin, collect
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.note import Concept, Kind, Note, Reading, Status
+from cas_annotators.note import Kind, Note, Reading, Status
 from cas_annotators.text import analyse
 
 _STATUS = tuple(field.name for field in fields(Status) if field.compare)
@@ -108,10 +108,10 @@ class _RowMaker:
         self._links = namer.link(chains)
         self._statuses = Statuses(note, source, knowledge)
         self.ids = {entry: number for number, entry in enumerate(entries, 1)}
-        self._absorbed: dict[Entry, list[Concept]] = {}
+        self._absorbed: dict[Entry, list[Entry]] = {}  # for each row, the mentions that gave way to it
         for entry in entries:
             for successor in entry.successors:
-                self._absorbed.setdefault(successor, []).extend(entry.concepts)
+                self._absorbed.setdefault(successor, []).append(entry)
 
     def row(self, entry: Entry) -> Row:
         """Rows are asked for in text order."""
@@ -142,7 +142,7 @@ class _RowMaker:
 
     def _add_status(self, row: Row, entry: Entry, link: Link | None) -> None:
         explained = self._statuses.of(entry, link.best if link else None)
-        status, upstream = explained.status, entry.mention.status
+        status = explained.status
         row["negated"], row["uncertain"], row["conditional"] = status.negated, status.uncertain, status.conditional
         row["generic"], row["historical"], row["subject"] = status.generic, status.historical, status.subject
         row["upstream_status"], row["cues"], row["cue_spans"] = [], [], []
@@ -150,9 +150,14 @@ class _RowMaker:
         for cue in explained.cues:
             row["cues"].append(f"{cue.attribute}={_one_line(self._text[cue.begin : cue.end])}")
             row["cue_spans"].append([cue.begin, cue.end])
-        if status is not upstream and entry.origin is Origin.UPSTREAM:
+        if explained.cues and (upstream := self._upstream_status(entry)):  # only a cue overrules
             differing = (name for name in _STATUS if getattr(upstream, name) != getattr(status, name))
             row["upstream_status"] = [f"{name}={str(getattr(upstream, name)).lower()}" for name in differing]
+
+    def _upstream_status(self, entry: Entry) -> Status | None:
+        """For a reading, that of the upstream mention whose row it took."""
+        taken = self._absorbed.get(entry, ()) if entry.origin is Origin.ELLIPSIS else (entry,)
+        return next((each.mention.status for each in taken if each.origin is Origin.UPSTREAM), None)
 
     def _add_concepts(self, row: Row, entry: Entry) -> None:
         row["cui"], ids, names, codes, cui_codes, tuis, row["broader"] = self._code(entry)
@@ -177,7 +182,8 @@ class _RowMaker:
             row["superseded_by"] = sorted(self.ids[successor] for successor in entry.successors)
             row["superseded_as"] = entry.reason.value
         if absorbed := self._absorbed.get(entry):
-            row["superseded_concepts"] = [*{each.id: None for each in absorbed if each.id not in row["concepts"]}]
+            ids = {concept.id: None for each in absorbed for concept in each.concepts}
+            row["superseded_concepts"] = [each for each in ids if each not in row["concepts"]]
 
 
 def _one_line(words: str) -> str:

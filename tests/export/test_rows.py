@@ -239,6 +239,15 @@ def test_a_row_has_its_section_its_cues_and_the_relative():
     assert pronoun["subject"] == "family_member"
 
 
+def test_a_reading_shows_what_upstream_said_of_the_entity_that_it_replaces():
+    whole = "chest or back pain"
+    draft = Draft(f"She denies {whole}.")
+    draft.mark(whole)
+    for pieces in ("chest|pain", "back pain"):
+        draft.read(pieces, whole, source=whole, negated=True)
+    assert [row["upstream_status"] for row in note_rows(draft.note)] == [["negated=false"]] * 2
+
+
 def test_upstreams_own_status_is_a_baseline():
     draft = Draft("No fever. Positive for chest and back pain.")
     draft.mark("fever")

@@ -74,7 +74,8 @@ def _mention(row: Row) -> _Finding:
     detail = f"from “{' '.join((row['expression'] or '').split())}”" if is_reading else row["type"]
     if "overruled" in looks:
         cues = dict.fromkeys(f"“{cue.partition('=')[2]}”" for cue in row["cues"])
-        detail = f"upstream: {wording.upstream_said(row)}; cue: {', '.join(cues)}"
+        overruling = f"upstream: {wording.upstream_said(row)}; cue: {', '.join(cues)}"
+        detail = f"{detail}; {overruling}" if is_reading else overruling
     sort = "reading" if is_reading else "mention"
     return _Finding(sort, row["resolved_text"], detail, _concept(row), " ".join(looks), row["relative"] or "")
 
