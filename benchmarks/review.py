@@ -35,10 +35,10 @@ def cost(*arguments: object) -> tuple[float, float]:
 def commands(files: list[Path], folder: Path, notes: int) -> dict[str, tuple[float, float]]:
     folder.mkdir()
     run, gold = varied(files, folder / "run", notes), folder / "gold"
+    cost("export", run, "-f", "brat", "-o", gold, "--status", "upstream")  # so that there are errors to count
     return {
         "export --format html": cost("export", run, "-f", "html", "-o", folder / "report"),
-        "export --format brat": cost("export", run, "-f", "brat", "-o", gold),
-        "evaluate xmi": cost("evaluate", "xmi", run, "--gold", gold, "--status", "upstream"),
+        "evaluate xmi": cost("evaluate", "xmi", run, "--gold", gold),
     }
 
 
