@@ -20,7 +20,7 @@ from cas_annotators.text.conjunctions import CONJUNCTION_WORD
 
 _WORD_MARK = rf"and\s*/\s*or|and\s+not|(?:and|but)\s+also|vs\.|{CONJUNCTION_WORD}|but|plus"
 _MARK = rf"(?:(?<![\w-])-?(?:{_WORD_MARK})(?!\w|-\w)|(?<=\s)(?:&|\+/-|\+)(?=\s)|(?<=\w\w)&(?=\w\w))"
-_COMMA = r"(?:(?<!\d)[,;]|[,;](?!\d))"
+_COMMA = r"(?:(?<!\d)[,;]|[,;](?!\w))"  # not in "1,25" or "47,XXY"
 _CONJUNCTION = re.compile(rf"(?:{_COMMA}|\(?{_MARK})(?:\s*(?:{_COMMA}|{_MARK}))*|/", re.IGNORECASE)
 _OPENS_WITH_MARK = re.compile(rf"\(\s*{_MARK}", re.IGNORECASE)
 _BRACKETED = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]")

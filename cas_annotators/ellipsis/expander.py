@@ -6,9 +6,11 @@ from pathlib import Path
 from cas_annotators.ellipsis import receem
 from cas_annotators.ellipsis.chunks import cut
 from cas_annotators.ellipsis.fixed import FixedTerms
+from cas_annotators.ellipsis.names import is_abbreviated
 from cas_annotators.ellipsis.parse import Expansion, Parse
 from cas_annotators.ellipsis.ranker.model import load_ranker
 from cas_annotators.ellipsis.rebuild import rebuild
+from cas_annotators.ellipsis.repair import Repairer, is_grammatical
 from cas_annotators.ellipsis.vectors import FILE as VECTORS
 from cas_annotators.ellipsis.vectors import load_vectors
 from cas_annotators.errors import InputError
@@ -39,7 +41,7 @@ class Expander:
         elif model:
             load_ranker(model)  # a faulty model is a wrong call, not the failure of some later phrase
         self._knowledge = knowledge or Knowledge()
-        self._fixed = FixedTerms(self._knowledge, is_term)
+        self._fixed, self._repairer = FixedTerms(self._knowledge, is_term), Repairer(self._knowledge)
 
     def expand(self, phrase: str) -> tuple[Expansion, ...]:
         """The readings of `phrase`, at most `rebuild.MOST_READINGS`. With nothing to expand it is its own reading."""
@@ -61,4 +63,8 @@ class Expander:
         return Parse(chunks.words[0][0].begin, chunks.words[-1][-1].end, tuple(coordinations))
 
     def _by_ranker(self, phrase: str) -> tuple[Expansion, ...]:
-        return rebuild(phrase, parse, self._knowledge) if (parse := self.parse(phrase)) else ()
+        parse = self.parse(phrase)
+        if not parse or is_abbreviated(phrase, parse):
+            return ()
+        readings = rebuild(phrase, self._repairer.repair(phrase, parse) or parse, self._knowledge)
+        return readings if all(map(is_grammatical, readings)) else ()

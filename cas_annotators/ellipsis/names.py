@@ -19,11 +19,11 @@ class WholeNames:
 
     def splits(self, text: str, parse: Parse) -> bool:
         """Whether `parse` cuts apart a listed term, or a phrase that is followed by its own abbreviation."""
-        return any(self._fixed.around(text, join) for join in parse.joins) or _is_abbreviated(text, parse)
+        return any(self._fixed.around(text, join) for join in parse.joins) or is_abbreviated(text, parse)
 
 
-def _is_abbreviated(text: str, parse: Parse) -> bool:
-    """The letters are the initials of the last words, and these reach across a conjunction."""
+def is_abbreviated(text: str, parse: Parse) -> bool:
+    """Whether letters in brackets are the initials of the last words, and these reach across a conjunction."""
     join = max(parse.joins)
     found = _ABBREVIATION.match(text, parse.end) or _ABBREVIATION.search(text, join[1], parse.end)
     if not found:

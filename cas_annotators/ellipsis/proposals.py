@@ -14,7 +14,7 @@ from cas_annotators.ellipsis.partial import in_word_expressions
 from cas_annotators.ellipsis.ranker.counts import forms
 from cas_annotators.ellipsis.ranker.model import load_ranker
 from cas_annotators.ellipsis.rebuild import rebuild
-from cas_annotators.ellipsis.repair import Repairer
+from cas_annotators.ellipsis.repair import Repairer, is_grammatical
 from cas_annotators.ellipsis.tagger.finder import Finder, Tagged
 from cas_annotators.ellipsis.tagger.model import Tagger
 from cas_annotators.ellipsis.upstream import UpstreamEvidence
@@ -85,7 +85,7 @@ class Proposer:
         if any(begin < analyse(text, self._knowledge).section_at(begin).body for begin, _ in parse.joins):  # a heading
             return
         span, readings = (parse.begin, parse.end), rebuild(text, parse, self._knowledge)
-        if not _shares_words(parse, readings) or not all(map(self._repairer.is_grammatical, readings)):
+        if not _shares_words(parse, readings) or not all(map(is_grammatical, readings)):
             return
         others = rebuild(text, ranked, self._knowledge) if ranked else ()
         agreed, is_list = {other.text for other in others}, not (ranked and _shares_words(ranked, others))

@@ -15,8 +15,10 @@ _COMMA = re.compile(r"[\s,;]+")
 _TWO_WORDS_BEFORE = re.compile(r"\b(\w+)\s+(\w+)\s+(?:(?:the|his|her|their)\s+)?\Z", re.IGNORECASE)
 _LOOK_BACK = 40
 _ONE_THING = frozenset({"mixed", "combined"})  # "mixed solid and cystic mass"
-# No preposition follows one of these, as one does "due" or "from".
-_SIMPLE_PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "with", "without"})
+_PREPOSITION = r"(?:of|in|on|at|to|for|with|without)"
+_UNGRAMMATICAL = re.compile(
+    rf"(?<!\S)(?:([^\W\d_]+) \1|{_PREPOSITION} {_PREPOSITION}(?! least| most))(?!\S)| {_PREPOSITION}\Z", re.IGNORECASE
+)
 
 
 class Repairer:
@@ -49,22 +51,17 @@ class Repairer:
                 return _confine(parse, word.start(), [self.has_side(text, conjunct) for conjunct in first])
         return parse
 
-    def is_grammatical(self, reading: Expansion) -> bool:
-        """False where a wrong edge shows: a word twice in a row, "MRA of with contrast", a closing preposition."""
-        words = reading.text.lower().split()
-        marked = [self._classes.get(word) == "preposition" for word in words]
-        return not marked[-1] and not any(
-            (words[i] == words[i + 1] and words[i].isalpha())
-            or (marked[i] and marked[i + 1] and words[i] in _SIMPLE_PREPOSITIONS)
-            for i in range(len(words) - 1)
-        )
-
     def has_side(self, text: str, span: Span) -> bool:
         """Whether this stretch of `text` names a side."""
         return not self._sides.isdisjoint(WORD.findall(text[span[0] : span[1]].lower()))
 
     def _is(self, word: re.Match[str] | None, kind: str) -> bool:
         return word is not None and self._classes.get(word[0].lower()) == kind
+
+
+def is_grammatical(reading: Expansion) -> bool:
+    """False where a wrong edge shows: a word twice in a row, "MRA of with contrast", or "CT with"."""
+    return not _UNGRAMMATICAL.search(reading.text)
 
 
 def _confine(parse: Parse, shared_from: int, has_own: list[bool]) -> Parse:

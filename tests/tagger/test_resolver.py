@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from cas_annotators.cli import app
 from cas_annotators.ellipsis.expander import Expander
-from cas_annotators.ellipsis.parse import Parse
+from cas_annotators.ellipsis.parse import Expansion, Parse
 from cas_annotators.ellipsis.rebuild import MOST_READINGS, rebuild
-from cas_annotators.ellipsis.repair import Repairer
+from cas_annotators.ellipsis.repair import Repairer, is_grammatical
 from cas_annotators.ellipsis.resolver import LEAST_CONFIDENCE, EllipsisResolver
 from cas_annotators.ellipsis.upstream import UpstreamEvidence
 from cas_annotators.errors import InputError
@@ -161,6 +161,24 @@ def test_case_changes_nothing(resolver):
     text = "No Cervical or axillary adenopathy, and normal LV size and function."
     found = [[(r.fragments, r.confidence) for r in resolver.find(Note(text=form))] for form in (text, text.upper())]
     assert found[0] == found[1] != []
+
+
+def test_a_ranker_that_was_trained_on_the_first_releases_vectors_still_loads():
+    readings = Expander(model=Path(__file__).with_name("format1_ranker")).expand("hip or knee pain")
+    assert [reading.text for reading in readings] == ["hip pain", "knee pain"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_right"),
+    [("MRA of with contrast", False), ("CT with", False), ("ulnar ulnar nerve", False), ("pain of at least 3", True)],
+)
+def test_grammar(text, is_right):
+    assert is_grammatical(Expansion(text, ())) is is_right
+
+
+@pytest.mark.parametrize("phrase", ["47,XXY male", "ear and kidney disease (EKD)"])
+def test_expand_leaves_a_name_whole(phrase):
+    assert [reading.text for reading in Expander().expand(phrase)] == [phrase]
 
 
 def test_models_of_format_1_still_load():

@@ -20,6 +20,8 @@ from cas_annotators.note import Span
 FILE = "ranker.npz"
 MOST_STEPS = 12
 
+_RELEASED_VECTORS = "vectors-0.1.0.npz"  # a ranker that a user trained then may rest on them
+
 
 @dataclass(frozen=True)
 class Trees:
@@ -81,7 +83,9 @@ def load_ranker(model: Path | None) -> Ranker:
     """The ranker in the folder `model` or, without one, the shipped ranker with the shipped vectors and counts."""
     path = locate(FILE, model)
     arrays = dict(read_arrays(path, "trained_with", *Trees.__annotations__))
-    profiler = load_profiler(path.parent)
-    if tuple(arrays.pop("trained_with")) != profiler.fingerprint:
+    profiler, trained_with = load_profiler(path.parent), tuple(arrays.pop("trained_with"))
+    if trained_with != profiler.fingerprint and not (path.parent / vectors.FILE).exists():
+        profiler = Profiler(vectors.load_vectors(locate(_RELEASED_VECTORS, None)), profiler.counts)
+    if trained_with != profiler.fingerprint:
         raise InputError(f"{path} was trained with other vectors or counts than it now has; run `train ranker` again")
     return Ranker(Trees(**arrays), profiler)
