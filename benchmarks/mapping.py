@@ -48,12 +48,12 @@ def accuracy() -> Iterator[tuple[str, dict[str, float]]]:
 
 
 def made_up_terms(count: int) -> Iterator[str]:
-    """One of 500,000 rare words, then one to three common clinical words or phrases."""
+    """One to three common clinical words or phrases, then a rare word, of which there are a tenth as many as terms."""
     chance = random.Random(0)
     common = sorted(word for name in ("body_parts", "equivalences") for word in Knowledge().words(name))
-    rare = ["".join(chance.choices("aeioulmnrstcdp", k=9)) for _ in range(500_000)]
+    rare = ["".join(chance.choices("aeioulmnrstcdp", k=9)) for _ in range(count // 10)]
     for _ in range(count):
-        yield " ".join([chance.choice(rare), *chance.choices(common, k=chance.randint(1, 3))])
+        yield " ".join([*chance.choices(common, k=chance.randint(1, 3)), chance.choice(rare)])
 
 
 def write_release(folder: Path, count: int) -> list[str]:
