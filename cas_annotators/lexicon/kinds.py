@@ -71,11 +71,9 @@ class KindGuesser:
     def _kind(self, head: str, before: list[str], after: list[str]) -> tuple[Kind, bool]:
         if head == "anatomy" and before and self._class(before, 1) == "test":
             return Kind.TEST, False  # "CT abdomen"
-        if (
-            head in ("anatomy", "test")
-            and not self._abnormal.isdisjoint(before)
-            and (head == "anatomy" or "abnormal" in before)
-        ):
+        if head == "anatomy" and not self._abnormal.isdisjoint(before):
+            return Kind.FINDING, False
+        if head == "test" and "abnormal" in before:
             return Kind.FINDING, False
         if head in _KINDS:
             return _KINDS[head], head != "other"
