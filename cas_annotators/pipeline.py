@@ -1,20 +1,20 @@
 """Enrich one document: XMI bytes in, XMI bytes out."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cas_annotators.annotators import Annotator
-from cas_annotators.dialects import load_note as load_note
 from cas_annotators.dialects import readings_view
 from cas_annotators.dialects.base import Dialect
+from cas_annotators.dialects.plain import xmi_of_text
 from cas_annotators.dialects.recognise import SCHEMA, is_foreign, open_file, without_cycle_collection, without_ours
 from cas_annotators.dictionaries import load_dictionary
 from cas_annotators.errors import InputError
 from cas_annotators.files.access import access_of, make_folder
-from cas_annotators.files.whole import pack, read_xmi, write_whole
+from cas_annotators.files.whole import is_text, pack, read_text, read_xmi, write_whole
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.limits import check_text
 from cas_annotators.note import Note
@@ -37,6 +37,7 @@ class Enriched:
     unmapped: int = 0  # readings without a concept
     chains: int = 0
     foreign: bool = False  # in neither tool's type system, and so left as it was
+    note: Note | None = field(default=None, compare=False, repr=False)  # what `data` holds, unless foreign
 
 
 class Pipeline(Annotator):
@@ -57,13 +58,13 @@ class Pipeline(Annotator):
         if self.settings.dictionary and (original := self._before_plain_run(dialect, data)):
             with_view |= readings_view.NAME in store.views
             dialect = open_file(store := FileStore(original))
-        found, note = self._steps.run(dialect.note)
-        dialect.write(found, note, with_view=with_view)
+        note = dialect.with_lookup(dialect.write(*self._steps.run(dialect.note), with_view=with_view))
         return Enriched(
             splice(store, dialect.PACKAGES, SCHEMA),
             readings=len(note.readings),
-            unmapped=sum(not reading.concepts for reading in dialect.with_lookup(note).readings),
+            unmapped=sum(not reading.concepts for reading in note.readings),
             chains=len(our_chains(note)),
+            note=note,
         )
 
     @without_cycle_collection()
@@ -105,7 +106,7 @@ def enrich_file(
     source, target = Path(source), Path(target)
     if target.exists() and source.exists() and target.samefile(source):
         raise InputError("would be overwritten by its own output")
-    enriched = shared_pipeline(settings).enrich(read_xmi(source))
+    enriched = shared_pipeline(settings).enrich(xmi_of_text(read_text(source)) if is_text(source) else read_xmi(source))
     make_folder(target.parent, access_of(source.parent))
     with write_whole(target, access_of(source)) as file:
         file.write(pack(target.name, enriched.data))

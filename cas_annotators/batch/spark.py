@@ -79,7 +79,7 @@ def _enrich(
     try:
         check_size(length or 0)
         done = pipeline.enrich(unpack(name, bytes(content or b"")))
-        rows = note_rows(load_note(done.data), name, knowledge=settings.knowledge) if with_rows else None
+        rows = note_rows(done.note or load_note(done.data), name, knowledge=settings.knowledge) if with_rows else None
     except OtherXmlError:
         return {"status": "passed over"}
     except Exception as error:

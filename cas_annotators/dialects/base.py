@@ -30,7 +30,7 @@ class Dialect(ABC):
     def note(self) -> Note:
         """All that the view held when it was opened."""
         with reading_numbers():
-            self._stored = self._read_entities()
+            self._stored = {key: mention for key in self._entity_keys() if (mention := self._read_entity(key))}
             mentions = [mention for mention in self._stored.values() if not isinstance(mention, Reading)]
             mentions.sort(key=lambda m: (m.begin, m.end, m.tag, m.key))
             self._upstream = Upstream(self.view.text, mentions)
@@ -54,10 +54,11 @@ class Dialect(ABC):
         merged = (merge_concepts(reading.concepts + found.get(self.key(reading), ())) for reading in note.readings)
         return note.with_readings(replace(r, concepts=each) for r, each in zip(note.readings, merged, strict=True))
 
-    def write(self, found: Note, mapped: Note, *, with_view: bool) -> None:
+    def write(self, found: Note, mapped: Note, *, with_view: bool) -> Note:
         """Store how `found` differs from `self.note`, and then the concepts that `mapped` gives its readings.
 
         Readings, chains, the view and those concepts come in this order, so that several runs give the ids of one.
+        The result is `mapped` with its readings as they are now stored.
         """
         old_chains, kept_chains = (set(map(id, note.chains)) for note in (self.note, found))
         if not old_chains <= kept_chains:
@@ -77,6 +78,9 @@ class Dialect(ABC):
         for before, reading in zip(found.readings, mapped.readings, strict=True):
             if reading.concepts != before.concepts:
                 self._update_reading(self.key(before), reading)
+        stored = (self._read_entity(self.key(reading)) for reading in found.readings)
+        pairs = zip(stored, mapped.readings, strict=True)
+        return mapped.with_readings(replace(s, source=r.source) if isinstance(s, Reading) else r for s, r in pairs)
 
     def clear(self) -> None:
         """Take out all that we added. None of it need be readable."""
@@ -95,8 +99,12 @@ class Dialect(ABC):
         self.store.remove(self.view, sorted(keys))
 
     @abstractmethod
-    def _read_entities(self) -> dict[Key, Mention]:
-        """The upstream tool's mentions and our readings."""
+    def _entity_keys(self) -> Iterable[Key]:
+        """The annotations that may be mentions or readings."""
+
+    @abstractmethod
+    def _read_entity(self, key: Key) -> Mention | None:
+        """The upstream mention or the reading that an annotation is, if either."""
 
     @abstractmethod
     def _reading_keys(self) -> set[Key]: ...

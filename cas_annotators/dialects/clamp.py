@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -57,14 +57,13 @@ class Clamp(Dialect):
 
     PACKAGES = (types.CLAMP,)
 
-    def _read_entities(self) -> dict[Key, Mention]:
+    def _entity_keys(self) -> Iterable[Key]:
         """Some of CLAMP's entities are in no index, and are reached through a relation."""
         related = (key for relation in self._upstream_relations for key in (relation.source, relation.target))
         loose = (key for key in related if provenance.TEXT not in _attribute(self.store[key]))
-        keys = dict.fromkeys([*self._entities, *loose])
-        return {key: mention for key in keys if (mention := self._interpret(key))}
+        return dict.fromkeys([*self._entities, *loose])
 
-    def _interpret(self, key: Key) -> Mention | None:
+    def _read_entity(self, key: Key) -> Mention | None:
         features = self.store[key]
         fields, tag, span = _attribute(features), features.get(_TAG, ""), self.view.span(features)
         is_reading = provenance.TEXT in fields

@@ -47,23 +47,20 @@ class Ctakes(Dialect):
         super().__init__(store, view)
         self._has_markables = has_markables
 
-    def _read_entities(self) -> dict[Key, Mention]:
-        store, view, found = self.store, self.view, {}
-        for key in select_mentions(store, view):
-            if mention := read_mention(store, view, key):
-                is_reading = _PARTS in store[key] and provenance.TEXT in self._pairs(key)
-                found[key] = self._reading(key, mention) if is_reading else mention
-        return found
+    def _entity_keys(self) -> list[Key]:
+        return select_mentions(self.store, self.view)
 
-    def _reading(self, key: Key, mention: Mention) -> Reading:
-        fields = self._pairs(key)
+    def _read_entity(self, key: Key) -> Mention | None:
+        mention = read_mention(self.store, self.view, key)
+        if not mention or _PARTS not in self.store[key] or provenance.TEXT not in (fields := self._pairs(key)):
+            return mention
         kind = provenance.kind(fields.get(provenance.KIND), mention.kind)
         concepts = tuple(replace(concept, broader=_BROADER in fields) for concept in mention.concepts)
         mention = replace(mention, kind=kind, concepts=concepts)
         return provenance.restore(mention, fields, self.store[key].get("confidence"), self.view.offsets)
 
     def _reading_keys(self) -> set[Key]:
-        return {key for key in select_mentions(self.store, self.view) if provenance.TEXT in self._pairs(key)}
+        return {key for key in self._entity_keys() if provenance.TEXT in self._pairs(key)}
 
     def _add_reading(self, reading: Reading) -> Key:
         type_name, type_id = TYPE_OF.get(reading.kind, UNKNOWN_TYPE)

@@ -51,8 +51,11 @@ def load_vectors(path: Path) -> Vectors:
 
 
 def _load_word2vec(path: Path) -> Vectors:
-    from gensim import utils
-    from gensim.models import KeyedVectors
+    try:
+        from gensim import utils
+        from gensim.models import KeyedVectors
+    except ModuleNotFoundError:
+        raise InputError("--vectors needs gensim, which is installed with us on Python 3.11 to 3.13 only") from None
 
     name = str(path.resolve())  # absolute, or gensim could take it for a URL
     try:

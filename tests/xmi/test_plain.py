@@ -5,7 +5,18 @@ from dataclasses import replace
 import pytest
 from xmi_support import find
 
-from cas_annotators import InputError, Kind, Mention, Note, Pipeline, Settings, expand, load_note, xmi_of_text
+from cas_annotators import (
+    InputError,
+    Kind,
+    Mention,
+    Note,
+    Pipeline,
+    Settings,
+    enrich_file,
+    expand,
+    load_note,
+    xmi_of_text,
+)
 from cas_annotators.limits import MAX_CHARACTERS
 
 TEXT = '\U0001f600 She has <no> "pain" & caf\xe9.\r\n\tShe has a history of breast and ovarian cancer.\n'
@@ -34,6 +45,11 @@ def test_java_loads_it_strictly(types, java, descriptor, tmp_path):
     (tmp_path / "note.xmi").write_bytes(data)
     assert java([(tmp_path / "note.xmi", "", descriptor(types))]) == [["breast and ovarian cancer", "ovarian cancer"]]
     assert len(find(xmi_of_text(TEXT), "Sentence")) == 2
+
+
+def test_enrich_file_takes_a_text(tmp_path):
+    (tmp_path / "note.txt").write_bytes(TEXT.encode("utf-8-sig"))
+    assert enrich_file(tmp_path / "note.txt", tmp_path / "note.xmi").data == Pipeline().enrich(xmi_of_text(TEXT)).data
 
 
 def test_annotate_finds_what_enrich_stores():

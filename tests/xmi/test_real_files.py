@@ -5,7 +5,7 @@ import io
 import cassis
 import pytest
 
-from cas_annotators import Pipeline, Settings, load_note, read_note
+from cas_annotators import Pipeline, Settings, load_note, note_rows, read_note
 from cas_annotators.dialects.recognise import without_ours
 
 
@@ -48,6 +48,13 @@ def test_a_second_run_changes_no_byte(enriched, pipeline):
 
 def test_all_that_we_added_can_be_taken_out_again(enriched):
     assert [path.name for path, result in enriched.items() if without_ours(result.data) != path.read_bytes()] == []
+
+
+def test_the_note_that_comes_with_the_bytes_gives_the_rows_that_they_do(enriched):
+    differing = (
+        path.name for path, done in enriched.items() if note_rows(done.note) != note_rows(load_note(done.data))
+    )
+    assert list(differing) == []
 
 
 def test_no_mention_is_in_two_chains(enriched):
