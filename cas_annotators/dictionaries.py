@@ -12,7 +12,7 @@ from cas_annotators.errors import InputError
 from cas_annotators.files.walk import OWN_PREFIX, walk
 from cas_annotators.files.whole import OtherXmlError, read_xmi
 from cas_annotators.mapping.dictionary import AnyPath, Dictionary, open_dictionary
-from cas_annotators.mapping.source import Entry, Source
+from cas_annotators.mapping.source import TermEntry, TermSource
 from cas_annotators.mapping.upstream import Sighting, entries_of, sightings
 from cas_annotators.workers.pool import TIMEOUT, Lost, Pool, serve
 
@@ -29,9 +29,9 @@ def load_dictionary(paths: AnyPath | Iterable[AnyPath], *, jobs: int = 1) -> Dic
     return open_dictionary(paths, notes=partial(_notes, jobs))
 
 
-def _notes(jobs: int, path: Path) -> Source:
+def _notes(jobs: int, path: Path) -> TermSource:
     # A concept without a name keeps none: the words of one note must not reach the output of another.
-    return Source(path, partial(_files, path), partial(_entries, path, jobs), names_from_terms=False)
+    return TermSource(path, partial(_files, path), partial(_entries, path, jobs), names_from_terms=False)
 
 
 def _files(top: Path) -> Iterator[Path]:
@@ -45,7 +45,7 @@ def _files(top: Path) -> Iterator[Path]:
     return (found.path for found in wanted if not is_output(found.relative.parent))
 
 
-def _entries(path: Path, jobs: int) -> Iterator[Entry]:
+def _entries(path: Path, jobs: int) -> Iterator[TermEntry]:
     counts = Counter[str]()
 
     def settle(_: object, answer: Any) -> list[Sighting]:

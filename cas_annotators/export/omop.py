@@ -1,8 +1,10 @@
 """Rows of the OMOP CDM 5.4 table `NOTE_NLP`, as CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import lru_cache
 from importlib.metadata import version
+from typing import Any
 
 from cas_annotators.errors import InputError
 from cas_annotators.export.note_ids import NoteIds
@@ -17,6 +19,11 @@ _COLUMNS = (
     *("note_nlp_id", "note_id", "section_concept_id", "snippet", "offset", "lexical_variant", "note_nlp_concept_id"),
     *("note_nlp_source_concept_id", "nlp_system", "nlp_date", "nlp_datetime", "term_exists", "term_temporal"),
     "term_modifiers",
+)
+_MODIFIERS = (  # what has no column of its own, the most important first
+    *("type", "origin", "subject", "negated", "uncertain", "conditional", "generic", "historical", "cui", "broader"),
+    *("chain", "chain_cui", "end", "confidence", "chain_confidence", "relative", "section_kind", "concepts", "codes"),
+    "superseded_concepts",
 )
 _SHORT, _LONG = 250, 2000  # the lengths of the table's columns
 _CONTEXT = 60  # characters on each side of a mention
@@ -69,7 +76,7 @@ class Omop:
             None,
             "N" if any(doubts) else "Y",
             "past" if row["historical"] else None,
-            ";".join(_fitting(_modifiers(row))),
+            _modifiers(row),
         )
 
 
@@ -88,41 +95,25 @@ def _snippet(text: str, begin: int, end: int) -> str:
     return " ".join((before + text[begin:end][:_SHORT] + after).split())
 
 
-def _modifiers(row: Row) -> Iterator[tuple[str, object]]:
-    """What has no column of its own, the most important first."""
-    for name in ("type", "origin", "subject", "negated", "uncertain", "conditional", "generic", "historical"):
-        yield name, row.get(name)
-    for name in (
-        "cui",
-        "broader",
-        "chain",
-        "chain_cui",
-        "end",
-        "confidence",
-        "chain_confidence",
-        "relative",
-        "section_kind",
-    ):
-        yield name, row.get(name)
-    for name in ("concepts", "codes", "superseded_concepts"):
-        yield name, row.get(name)
+def _modifiers(row: Row) -> str:
+    """`name=value` for each of `_MODIFIERS` that has a value. A list that would overflow the column loses items."""
+    values: Mapping[str, Any] = row
+    pairs = [_pair(name, tuple(v) if isinstance(v, list) else v) for name in _MODIFIERS if (v := values[name])]
     if len(row["fragments"]) > 1:
-        yield "fragments", [f"{begin}-{end}" for begin, end in row["fragments"]]
+        pairs.append("fragments=" + "|".join(f"{begin}-{end}" for begin, end in row["fragments"]))
+    joined = ";".join(pairs)
+    return joined if len(joined) <= _LONG else ";".join(_fitting(pairs))
 
 
-def _fitting(modifiers: Iterator[tuple[str, object]]) -> Iterator[str]:
-    """`name=value` for each that has a value. A list that would overflow the column loses whole items."""
+@lru_cache(maxsize=10_000, typed=True)
+def _pair(name: str, value: object) -> str:
+    items = spell_list(value if isinstance(value, tuple) else ["true" if value is True else value])
+    return f"{name}={'_'.join(items.replace(';', ' ').replace('=', ' ').split())}"
+
+
+def _fitting(pairs: list[str]) -> Iterator[str]:
     room = _LONG
-    for name, value in modifiers:
-        items = []
-        room_left = room - len(name) - 1
-        for item in value if isinstance(value, list) else [value] * bool(value):
-            spelled = (
-                "true" if item is True else "_".join(spell_list([item]).replace(";", " ").replace("=", " ").split())
-            )
-            if len(spelled) < room_left:
-                items.append(spelled)
-                room_left -= len(spelled) + 1
-        if items:
-            room = room_left
-            yield f"{name}={'|'.join(items)}"
+    for pair in pairs:
+        if kept := pair if len(pair) <= room else pair[: room + 1].rpartition("|")[0]:
+            room = max(room - len(kept) - 1, 0)
+            yield kept

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from cas_annotators.errors import InputError
 from cas_annotators.mapping.formats import sources_at
 from cas_annotators.mapping.index import key_hash, open_index, reopen_index
-from cas_annotators.mapping.source import CUI, Source
+from cas_annotators.mapping.source import CUI, TermSource
 from cas_annotators.mapping.terms import key, words
 from cas_annotators.note import Concept, Kind
 
@@ -28,7 +28,7 @@ class Term(NamedTuple):
     text: str
 
 
-class Listing(NamedTuple):
+class ConceptRecord(NamedTuple):
     """What a terminology says under one id."""
 
     concepts: tuple[Concept, ...]  # one for each of its CUIs, if it has several
@@ -52,7 +52,7 @@ class Terminology:
         found = map(Term._make, self._ask(query, list(map(key_hash, keys))))
         return [term for term in found if (term_key := key(words(term.text))) and term_key in keys]
 
-    def listing(self, identifier: str) -> Listing:
+    def record(self, identifier: str) -> ConceptRecord:
         """All that is known of the id of a `Term`."""
         facts = defaultdict[str, dict[str, None]](dict)
         query = "SELECT field, value FROM fact WHERE id = ? ORDER BY rowid"
@@ -70,7 +70,7 @@ class Terminology:
             cuis = facts["cui"] or {"": None}
             codes.insert(0, (scheme or (code.rpartition(":")[0] if "/" not in code else ""), code))
         concepts = tuple(Concept(cui=cui, name=shown, tuis=tuis).with_codes(codes) for cui in cuis)
-        return Listing(concepts, name, terms, tuple(map(Kind, facts["kind"])))
+        return ConceptRecord(concepts, name, terms, tuple(map(Kind, facts["kind"])))
 
     def _ask(self, query: str, values: Sequence[object]) -> list[Any]:
         with self._lock:  # threads may share a dictionary, but not a prepared statement
@@ -92,14 +92,14 @@ class Dictionary:
         return any(terminology.terms(keys) for terminology in self.terminologies)
 
 
-def _no_notes(path: Path) -> Source:
+def _no_notes(path: Path) -> TermSource:
     raise InputError(
         f"{path}: a folder must hold a dictionary; for XMI files, call cas_annotators.dictionaries.load_dictionary"
     )
 
 
 def open_dictionary(
-    path: AnyPath | Iterable[AnyPath], *more: AnyPath, notes: Callable[[Path], Source] = _no_notes
+    path: AnyPath | Iterable[AnyPath], *more: AnyPath, notes: Callable[[Path], TermSource] = _no_notes
 ) -> Dictionary:
     """Open one dictionary or several, of which the first that has a term wins. The first call compiles each.
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cas_annotators.errors import InputError
 from cas_annotators.mapping.cache import connect, open_cached, stamp
-from cas_annotators.mapping.source import Entry, Source, coded
+from cas_annotators.mapping.source import TermEntry, TermSource, coded
 from cas_annotators.mapping.terms import key, words
 
 _COMPILER = (
@@ -32,7 +32,7 @@ def key_hash(term_key: str) -> int:
     return zlib.crc32(term_key.encode("utf-8", "replace"))
 
 
-def open_index(source: Source) -> sqlite3.Connection:
+def open_index(source: TermSource) -> sqlite3.Connection:
     """A read-only connection to the index of `source`, compiled first unless a current one is cached."""
     version = stamp(source.files(), _COMPILER)
     return open_cached("terms", source.path, version, partial(_compile, source))
@@ -48,7 +48,7 @@ def reopen_index(path: Path) -> sqlite3.Connection:
     raise InputError(f"{path}: is not the index of a dictionary, or another run has replaced it; run again")
 
 
-def _compile(source: Source, database: sqlite3.Connection) -> None:
+def _compile(source: TermSource, database: sqlite3.Connection) -> None:
     database.executescript(_SCHEMA)
     entries, content = iter(source.entries()), hashlib.sha256()
     while batch := list(islice(entries, _BATCH)):
@@ -64,7 +64,7 @@ def _compile(source: Source, database: sqlite3.Connection) -> None:
     database.executescript(_INDEXES)
 
 
-def _facts(entries: Iterable[Entry]) -> Iterator[tuple[str, str, str]]:
+def _facts(entries: Iterable[TermEntry]) -> Iterator[tuple[str, str, str]]:
     for identifier, _, name, cuis, tuis, codes, kind in entries:
         if name:
             yield identifier, "name", name

@@ -8,7 +8,7 @@ from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.mapping.dictionary import Dictionary
 from cas_annotators.mapping.fit import agree, by_fit, kinds_of
-from cas_annotators.mapping.search import Search
+from cas_annotators.mapping.search import ConceptSearch
 from cas_annotators.mapping.terms import key, words
 from cas_annotators.mapping.upstream import own_concepts
 from cas_annotators.note import Concept, Kind, Mention, Note, Reading
@@ -19,7 +19,7 @@ class ConceptMapper:
 
     def __init__(self, dictionary: Dictionary | None, knowledge: Knowledge) -> None:
         self._knowledge, self._guesser = knowledge, KindGuesser(knowledge)
-        self._search = lru_cache(maxsize=50_000)(Search(dictionary, knowledge).find) if dictionary else None
+        self._search = lru_cache(maxsize=50_000)(ConceptSearch(dictionary, knowledge).find) if dictionary else None
 
     def lookup(self, phrase: str, kind: Kind | None = None) -> tuple[Concept, ...]:
         """The dictionary's concepts for `phrase`, the best first; several only if it lists the very term under each.

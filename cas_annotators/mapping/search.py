@@ -7,7 +7,7 @@ from itertools import chain
 
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.mapping.dictionary import Dictionary, Listing, Terminology
+from cas_annotators.mapping.dictionary import ConceptRecord, Dictionary, Terminology
 from cas_annotators.mapping.fit import agree, by_fit, kinds_of
 from cas_annotators.mapping.rewording import rewording_of
 from cas_annotators.mapping.terms import Words, key, words
@@ -17,7 +17,7 @@ from cas_annotators.note import Concept, Kind
 LONGEST_REWORDED = 12  # in words; a longer phrase must be in the dictionary as it is
 
 
-class Search:
+class ConceptSearch:
     """Stops at the first step that finds something, and within a step at the first terminology that does."""
 
     def __init__(self, dictionary: Dictionary, knowledge: Knowledge) -> None:
@@ -54,7 +54,7 @@ class Search:
                 if bare := dict(filter(None, map(self._rewording.without_implied, level))):
                     yield bare, True
 
-    def _listed(self, source: Terminology, text: str, phrase: Words, own: Kind) -> list[Listing]:
+    def _listed(self, source: Terminology, text: str, phrase: Words, own: Kind) -> list[ConceptRecord]:
         """The dictionary's own word is taken for a term, unless its concept is of another kind or side."""
         terms, spelling = source.terms([key(phrase)]), text.casefold().split()
         if own is Kind.ANATOMY and not self._rewording.is_a_place(phrase):
@@ -64,37 +64,37 @@ class Search:
             [term for term in terms if words(term.text) == phrase],
             terms,
         ):
-            listings = map(source.listing, dict.fromkeys(term.id for term in alike))
+            records = map(source.record, dict.fromkeys(term.id for term in alike))
             if found := [
-                listing
-                for listing in listings
-                if _allows(own, self._kinds(listing)) and not self._vetoes.other_side(phrase, words(listing.name))
+                record
+                for record in records
+                if _allows(own, self._kinds(record)) and not self._vetoes.other_side(phrase, words(record.name))
             ]:
                 return _named(found, {key(phrase)})
         return []
 
-    def _fitting(self, source: Terminology, phrase: Words, own: Kind, forms: dict[Words, Words]) -> list[Listing]:
+    def _fitting(self, source: Terminology, phrase: Words, own: Kind, forms: dict[Words, Words]) -> list[ConceptRecord]:
         """The concepts of any of `forms` that are of the phrase's kind, and neither contradict it nor say more."""
         by_key = {key(form): form for form in forms}
         fitting = []
         for identifier, form in {term.id: by_key[key(words(term.text))] for term in source.terms(by_key)}.items():
-            listing, meant = source.listing(identifier), phrase + forms[form]
-            kinds = self._kinds(listing) or [self._guesser.guess(listing.name)]
+            record, meant = source.record(identifier), phrase + forms[form]
+            kinds = self._kinds(record) or [self._guesser.guess(record.name)]
             if (
                 _allows(own, [kind for kind in kinds if kind is not Kind.OTHER])
-                and not self._contradicts(meant, listing)
-                and not self._says_more(meant, form, words(listing.name))
+                and not self._contradicts(meant, record)
+                and not self._says_more(meant, form, words(record.name))
             ):
-                fitting.append(listing)
+                fitting.append(record)
         return _named(fitting, set(by_key))
 
-    def _kinds(self, listing: Listing) -> list[Kind]:
-        return kinds_of(listing.concepts, self._knowledge) or list(listing.kinds)
+    def _kinds(self, record: ConceptRecord) -> list[Kind]:
+        return kinds_of(record.concepts, self._knowledge) or list(record.kinds)
 
-    def _contradicts(self, phrase: Words, listing: Listing) -> bool:
+    def _contradicts(self, phrase: Words, record: ConceptRecord) -> bool:
         """By its name or, as that may be an eponym or a code, by most of its terms."""
-        against = [self._vetoes.contradicts(phrase, words(term)) for term in (listing.name, *listing.terms)]
-        return against[0] or 2 * sum(against[1:]) > len(listing.terms)
+        against = [self._vetoes.contradicts(phrase, words(term)) for term in (record.name, *record.terms)]
+        return against[0] or 2 * sum(against[1:]) > len(record.terms)
 
     def _says_more(self, phrase: Words, form: Words, name: Words) -> bool:
         """Whether a general term is filed under a narrow concept: "dysplasia" under Cervical dysplasia."""
@@ -105,23 +105,23 @@ class Search:
 
     def _names_a_site(self, word: str) -> bool:
         """By our lists, or by the dictionary's own anatomy."""
-        listings = (source.listing(term.id) for source in self._sources for term in source.terms([word]))
-        return bool(self._vetoes.sites((word,))) or any(self._kinds(each) == [Kind.ANATOMY] for each in listings)
+        records = (source.record(term.id) for source in self._sources for term in source.terms([word]))
+        return bool(self._vetoes.sites((word,))) or any(self._kinds(each) == [Kind.ANATOMY] for each in records)
 
 
 def _allows(own: Kind, kinds: list[Kind]) -> bool:
     return own is Kind.OTHER or not kinds or any(agree(own, kind) for kind in kinds)
 
 
-def _concepts(listings: list[Listing]) -> list[Concept]:
-    return [concept for listing in listings for concept in listing.concepts]
+def _concepts(records: list[ConceptRecord]) -> list[Concept]:
+    return [concept for record in records for concept in record.concepts]
 
 
-def _named(listings: list[Listing], keys: set[str]) -> list[Listing]:
+def _named(records: list[ConceptRecord], keys: set[str]) -> list[ConceptRecord]:
     """A concept whose own name was matched goes before one that was matched through a synonym."""
-    return [listing for listing in listings if key(words(listing.name)) in keys] or listings
+    return [record for record in records if key(words(record.name)) in keys] or records
 
 
-def _is_one(listings: list[Listing]) -> bool:
+def _is_one(records: list[ConceptRecord]) -> bool:
     """Whether all are one concept, or have one name, as when a table joins several terminologies."""
-    return len({key(words(listing.name)) for listing in listings}) == 1
+    return len({key(words(record.name)) for record in records}) == 1

@@ -15,7 +15,7 @@ _NUMBERED = {
 }
 
 
-class Entry(NamedTuple):
+class TermEntry(NamedTuple):
     """Something that a dictionary says of the concept `id`."""
 
     id: str
@@ -27,17 +27,17 @@ class Entry(NamedTuple):
     kind: Kind | None = None  # from a source that has no TUIs
 
 
-class Source(NamedTuple):
+class TermSource(NamedTuple):
     """A dictionary before it is compiled."""
 
     path: Path
     files: Callable[[], Iterable[Path]]  # a change to any of these is a change to the dictionary
-    entries: Callable[[], Iterable[Entry]]
+    entries: Callable[[], Iterable[TermEntry]]
     names_from_terms: bool = True  # whether its first term names a concept that has no name
 
 
 def coded(scheme: str, code: str) -> str:
-    """The `Entry.id` of a code that does not tell its own terminology, as "HP:0000045" does."""
+    """The `TermEntry.id` of a code that does not tell its own terminology, as "HP:0000045" does."""
     return f"{scheme}\t{code}" if scheme else code
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.mapping.source import Entry, coded
+from cas_annotators.mapping.source import TermEntry, coded
 from cas_annotators.mapping.terms import words
 from cas_annotators.mapping.vetoes import vetoes_of
 from cas_annotators.note import Concept, Kind, Mention, Note
@@ -56,7 +56,7 @@ def sightings(note: Note) -> list[Sighting]:
     return sorted(found)
 
 
-def entries_of(notes: Iterable[list[Sighting]]) -> Iterator[Entry]:
+def entries_of(notes: Iterable[list[Sighting]]) -> Iterator[TermEntry]:
     """Each term with the concepts that it has in most notes, and their names. The counts are in a temporary file."""
     with closing(sqlite3.connect("")) as tally:
         tally.execute(_TALLY)
@@ -69,7 +69,7 @@ def entries_of(notes: Iterable[list[Sighting]]) -> Iterator[Entry]:
                 for cui, name, tuis, codes in json.loads(concepts):
                     if name or tuis or not _a_part_has(tally, term, concepts):
                         entry = _entry(term, Kind(kind), Concept(cui, name=name, tuis=tuple(tuis)), codes)
-                        yield from (entry, Entry(entry.id, name))
+                        yield from (entry, TermEntry(entry.id, name))
 
 
 def _a_part_has(tally: sqlite3.Connection, term: str, concepts: str) -> bool:
@@ -81,8 +81,8 @@ def _a_part_has(tally: sqlite3.Connection, term: str, concepts: str) -> bool:
     return bool(tally.execute(query, (concepts, *shorter)).fetchone())
 
 
-def _entry(term: str, kind: Kind, concept: Concept, codes: list[list[str]]) -> Entry:
+def _entry(term: str, kind: Kind, concept: Concept, codes: list[list[str]]) -> TermEntry:
     listed = tuple((scheme, code) for scheme, code in codes)
     known = None if kind is Kind.OTHER else kind
     identifier = concept.cui or coded(*listed[0])
-    return Entry(identifier, term, concept.name, (concept.cui,) * bool(concept.cui), concept.tuis, listed, known)
+    return TermEntry(identifier, term, concept.name, (concept.cui,) * bool(concept.cui), concept.tuis, listed, known)

@@ -10,13 +10,13 @@ from cas_annotators.files.tables import unpacked
 from cas_annotators.mapping.formats import ctakes, snomed, umls
 from cas_annotators.mapping.formats.obo import read_obo
 from cas_annotators.mapping.formats.table import read_table
-from cas_annotators.mapping.source import Source
+from cas_annotators.mapping.source import TermSource
 
 _MAIN_FILE = re.compile(r"MRCONSO\.RRF(?:\.aa)?|.+\.script|sct2_Description_.+\.txt", re.IGNORECASE)
 _WHERE_RELEASES_KEEP_IT = (".", "META", "Terminology", "Snapshot/Terminology")
 
 
-def sources_at(path: Path, notes: Callable[[Path], Source]) -> list[Source]:
+def sources_at(path: Path, notes: Callable[[Path], TermSource]) -> list[TermSource]:
     """The dictionary at `path`, or those that a lookup descriptor names. `notes` makes one of XMI files."""
     if path.is_dir():
         main = _main_file(path)
@@ -41,10 +41,10 @@ def _main_file(folder: Path) -> Path | None:
     return None
 
 
-def _file_source(path: Path) -> Source:
+def _file_source(path: Path) -> TermSource:
     if umls.is_release_file(path):
         terms, types = umls.release_files(path)
-        return Source(terms[0], lambda: terms + types, partial(umls.read_release, terms, types))
+        return TermSource(terms[0], lambda: terms + types, partial(umls.read_release, terms, types))
     readers = {".script": ctakes.read_script, ".obo": read_obo}
     read = readers.get(unpacked(path).suffix.lower(), read_table)
-    return Source(path, lambda: [path, *snomed.concept_files(path)], partial(read, path))
+    return TermSource(path, lambda: [path, *snomed.concept_files(path)], partial(read, path))

@@ -9,7 +9,7 @@ from lxml import etree
 
 from cas_annotators.errors import InputError
 from cas_annotators.files.tables import LineError, lines
-from cas_annotators.mapping.source import Entry, umls_id
+from cas_annotators.mapping.source import TermEntry, umls_id
 
 _INSERT = re.compile(r'\s*(?:/\*\w+\*/)?INSERT INTO (?:PUBLIC\.)?"?([\w.-]+)"?\s*(.*)', re.IGNORECASE)
 _STRING = r"'((?:[^']|'')*+)'"
@@ -31,7 +31,7 @@ _AFTER_A_MARKER = re.compile(r"\b(ig[adegm]|[ep]r|rh|[a-z]+\d+) -(?= [a-z])", re
 _HSQLDB_FILE = re.compile(r"jdbc:hsqldb:(?:file:|res:)?(?!(?:hsqls?|https?|mem):)([^;]+)")
 
 
-def read_script(path: Path) -> Iterator[Entry]:
+def read_script(path: Path) -> Iterator[TermEntry]:
     """The terms, types, names and source codes in the script of a dictionary, cased or not."""
     for number, line in lines(path):
         if insert := _INSERT.match(line):
@@ -41,23 +41,23 @@ def read_script(path: Path) -> Iterator[Entry]:
                 raise error.at(path, number) from None
 
 
-def _entries(table: str, values: str) -> Iterator[Entry]:
+def _entries(table: str, values: str) -> Iterator[TermEntry]:
     if table not in _VALUES:  # each vocabulary has a table; HSQLDB's own have more columns
         if row := _CODE.fullmatch(values):
-            yield Entry(umls_id("C", row[1]), codes=((table, row[2] or row[3]),))
+            yield TermEntry(umls_id("C", row[1]), codes=((table, row[2] or row[3]),))
         return
     if not (row := _VALUES[table].fullmatch(values)):
         raise LineError(f"not a row of cTAKES' {table} table")
     cui = umls_id("C", row[1])
     text = _JAVA_ESCAPES.sub(_decode_java, " ".join(filter(None, row.groups()[1:])).replace("''", "'"))
     if table == "TUI":
-        yield Entry(cui, tuis=(umls_id("T", text),))
+        yield TermEntry(cui, tuis=(umls_id("T", text),))
     elif table.startswith("PREF"):
-        yield Entry(cui, name=text)
+        yield TermEntry(cui, name=text)
     else:
-        yield Entry(cui, text)
+        yield TermEntry(cui, text)
         if " - " in text and (signed := _AFTER_A_MARKER.sub(r"\1-", text)) != text:
-            yield Entry(cui, signed)
+            yield TermEntry(cui, signed)
 
 
 def _decode_java(escapes: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cas_annotators.files.tables import LineError, lines
-from cas_annotators.mapping.source import Entry
+from cas_annotators.mapping.source import TermEntry
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
 _PLAIN = re.compile(r"(?:[^\\!{]|\\.|(?<=\S)[!{])*+")
@@ -14,7 +14,7 @@ _UMLS = re.compile(r"UMLS(?:_CUI)?:(C(?:\d{7}|L\d{6,7}))\b", re.ASCII | re.IGNOR
 _INEXACT = re.compile(r"related|broader|narrower|obsolete|superclass|subclass", re.IGNORECASE)
 
 
-def read_obo(path: Path) -> Iterator[Entry]:
+def read_obo(path: Path) -> Iterator[TermEntry]:
     """The names, exact synonyms and CUIs of the terms that are not obsolete."""
     start, tags = 0, list[tuple[str, str]]()  # `start` is 0 outside a [Term]
     for number, raw in lines(path):
@@ -51,12 +51,12 @@ def _unescape(value: str) -> str:
     return _ESCAPE.sub(lambda match: " " if match[1] in "nWt" else match[1], value)
 
 
-def _term(path: Path, start: int, tags: list[tuple[str, str]]) -> Iterator[Entry]:
+def _term(path: Path, start: int, tags: list[tuple[str, str]]) -> Iterator[TermEntry]:
     single = dict(tags)
     if not start or single.get("is_obsolete") == "true":
         return
     if not (identifier := single.get("id")):
         raise LineError("a [Term] with no id").at(path, start)
     name = single.get("name", "")
-    yield Entry(identifier, name, name, tuple(value for tag, value in tags if tag == "xref"))
-    yield from (Entry(identifier, value) for tag, value in tags if tag == "synonym")
+    yield TermEntry(identifier, name, name, tuple(value for tag, value in tags if tag == "xref"))
+    yield from (TermEntry(identifier, value) for tag, value in tags if tag == "synonym")

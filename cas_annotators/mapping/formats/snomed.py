@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cas_annotators.files.tables import Columns, LineError, Table, heading
-from cas_annotators.mapping.source import Entry, coded
+from cas_annotators.mapping.source import TermEntry, coded
 from cas_annotators.note import Kind
 
 SCHEME = "SNOMEDCT_US"  # as cTAKES and the UMLS call every edition's codes
@@ -35,7 +35,7 @@ def concept_files(descriptions: Path) -> list[Path]:
     return sorted(descriptions.parent.glob(f"sct2_Concept_{match[1]}*")) if match else []
 
 
-def read_descriptions(path: Path) -> Iterator[Entry]:
+def read_descriptions(path: Path) -> Iterator[TermEntry]:
     """The active descriptions of active concepts. A concept is named by its fully specified name, less the tag."""
     files = concept_files(path)
     retired = {int(row[0]) for file in files for _, row in _latest(file, _VERSIONED) if row[2] == "0"}
@@ -45,7 +45,7 @@ def read_descriptions(path: Path) -> Iterator[Entry]:
         if active == "1" and type_id != _DEFINITION and int(concept) not in retired:
             tagged = _TAGGED.fullmatch(term) if type_id == _FULL_NAME else None
             name = tagged[1] if tagged else term if type_id == _FULL_NAME else ""
-            yield Entry(coded(SCHEME, concept), name or term, name, kind=_KINDS.get(tagged[2]) if tagged else None)
+            yield TermEntry(coded(SCHEME, concept), name or term, name, kind=_KINDS.get(tagged[2]) if tagged else None)
 
 
 def _latest(path: Path, names: tuple[str, ...]) -> Iterator[tuple[int, list[str]]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from cas_annotators.files.tables import Columns, LineError, Table, spreadsheet_id, unpacked
 from cas_annotators.mapping.formats import snomed
 from cas_annotators.mapping.formats.columns import columns_of, settle
-from cas_annotators.mapping.source import CUI, Entry, coded, umls_id
+from cas_annotators.mapping.source import CUI, TermEntry, coded, umls_id
 from cas_annotators.note import Kind
 
 _COMMENT = re.compile(r"""\s*"?(?:#|//)""")
@@ -31,7 +31,7 @@ _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.OTHER} | {
 }
 
 
-def read_table(path: Path) -> Iterator[Entry]:
+def read_table(path: Path) -> Iterator[TermEntry]:
     """The entries of a table separated by tabs, bars, semicolons or commas, with a header or without."""
     table = Table(path, columns_of, comment=_COMMENT)
     if snomed.is_description_header(table.header):
@@ -51,7 +51,7 @@ def _is_title(cells: list[str]) -> bool:
     return len(cells) == 1 and not _ID.fullmatch(cells[0].split()[0])
 
 
-def _reader(table: Table) -> Callable[[list[str]], Iterable[Entry]]:
+def _reader(table: Table) -> Callable[[list[str]], Iterable[TermEntry]]:
     bsv = unpacked(table.path).suffix.lower() == ".bsv"
     if table.header:
         return partial(_headed, settle(table.columns, table.header, table.sample), len(table.header), bsv)
@@ -64,7 +64,7 @@ def _reader(table: Table) -> Callable[[list[str]], Iterable[Entry]]:
     return partial(_unheaded, term_first, bsv)
 
 
-def _bsv(cells: list[str], *, ids_are_cuis: bool = True) -> Iterator[Entry]:
+def _bsv(cells: list[str], *, ids_are_cuis: bool = True) -> Iterator[TermEntry]:
     """As cTAKES reads it: any id, anything for a TUI, any further columns. A line with no id or term is skipped."""
     if len(cells) == 2:
         tuis, term, name = "", "" if _TUIS.fullmatch(cells[1]) or cells[1] == "NA" else cells[1], ""
@@ -74,10 +74,10 @@ def _bsv(cells: list[str], *, ids_are_cuis: bool = True) -> Iterator[Entry]:
         if not _ID.fullmatch(cells[0]) and any(map(CUI.fullmatch, cells)):
             raise LineError("the CUI is not first; expected CUI|TUI|text|preferred, or a header that names the columns")
         types = tuple(umls_id("T", tui) for tui in _TUI.findall(tuis))
-        yield Entry(_identifier(cells[0], bsv=ids_are_cuis), term, name, (), types)
+        yield TermEntry(_identifier(cells[0], bsv=ids_are_cuis), term, name, (), types)
 
 
-def _unheaded(term_first: bool, bsv: bool, cells: list[str]) -> Iterable[Entry]:
+def _unheaded(term_first: bool, bsv: bool, cells: list[str]) -> Iterable[TermEntry]:
     if 2 < len(cells) <= 4 and (_TUIS.fullmatch(cells[1]) or (bsv and not cells[1])):
         return _bsv(cells, ids_are_cuis=bsv)
     if len(cells) > 2:
@@ -85,7 +85,7 @@ def _unheaded(term_first: bool, bsv: bool, cells: list[str]) -> Iterable[Entry]:
     return _headed({"id": [int(term_first)], "term": [int(not term_first)]}, 2, bsv, cells)
 
 
-def _headed(columns: Columns, width: int, bsv: bool, cells: list[str]) -> Iterator[Entry]:
+def _headed(columns: Columns, width: int, bsv: bool, cells: list[str]) -> Iterator[TermEntry]:
     if len(cells) > width:
         raise LineError(f"{len(cells)} cells under a header of {width}; quote a term with a separator")
     row = {role: [cells[n] for n in places if n < len(cells) and cells[n]] for role, places in columns.items()}
@@ -104,8 +104,8 @@ def _headed(columns: Columns, width: int, bsv: bool, cells: list[str]) -> Iterat
     if not terms:
         raise LineError("expected an id and a term")
     name = terms[0] if answers & _TRUE else "" if answers & _FALSE else next(iter(names), "")
-    yield Entry(identifier, terms[0], name, cuis, tuis, (), _KINDS.get(flags.get("kind", "")))
-    yield from (Entry(identifier, term) for term in terms[1:])
+    yield TermEntry(identifier, terms[0], name, cuis, tuis, (), _KINDS.get(flags.get("kind", "")))
+    yield from (TermEntry(identifier, term) for term in terms[1:])
 
 
 def _given(cells: list[str]) -> list[str]:

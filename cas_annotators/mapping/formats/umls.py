@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from cas_annotators.errors import InputError
 from cas_annotators.files.tables import LineError, lines, unpacked
-from cas_annotators.mapping.source import Entry, umls_id
+from cas_annotators.mapping.source import TermEntry, umls_id
 
 _NAME = re.compile(r"(.+\.RRF)(?:\.([a-z]{2}))?", re.IGNORECASE)
 _FIELDS = {"MRCONSO.RRF": 18, "MRSTY.RRF": 6}
@@ -41,14 +41,14 @@ def _parts(folder: Path, whole: str, *, split: bool) -> list[Path]:
     return [found[part] for part in expected]
 
 
-def read_release(terms: list[Path], types: list[Path]) -> Iterator[Entry]:
+def read_release(terms: list[Path], types: list[Path]) -> Iterator[TermEntry]:
     """The English terms that are not suppressed, with their codes, and the semantic types."""
     for row in _rows(terms, "MRCONSO.RRF"):
         if row[1] == "ENG" and row[16] not in ("O", "E", "Y"):
             vocabulary, _, code, term = row[11:15]
             name = term if (row[2], row[4], row[6]) == ("P", "PF", "Y") else ""  # the status of term, string and atom
-            yield Entry(row[0], term, name, (), (), () if code in _NO_CODE else ((vocabulary, code),))
-    yield from (Entry(row[0], tuis=(row[1],)) for row in _rows(types, "MRSTY.RRF"))
+            yield TermEntry(row[0], term, name, (), (), () if code in _NO_CODE else ((vocabulary, code),))
+    yield from (TermEntry(row[0], tuis=(row[1],)) for row in _rows(types, "MRSTY.RRF"))
 
 
 def _rows(parts: list[Path], name: str) -> Iterator[list[str]]:
