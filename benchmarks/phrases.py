@@ -19,7 +19,7 @@ from cas_annotators.ellipsis.ranker import model as ranker
 from cas_annotators.evaluation.gold_phrases import read_gold_files
 from cas_annotators.evaluation.phrases import estimate, strict, tally
 from cas_annotators.models.store import write_arrays
-from cas_annotators.training.examples import Source, read_examples
+from cas_annotators.training.examples import ExampleSource, read_examples
 from cas_annotators.training.ranker import fit, steps_of
 from cas_annotators.training.terms import read_terms
 from labels import restore
@@ -41,9 +41,9 @@ def without(held_out, steps, key):
 
     def leaks(example):
         own = set(map(key, example.readings))
-        if key(example.phrase) in phrases or (example.source is Source.CRITERIA and own & readings):
+        if key(example.phrase) in phrases or (example.source is ExampleSource.CRITERIA and own & readings):
             return True
-        return example.source is not Source.GOLD and any(other <= own for other in reading_sets)
+        return example.source is not ExampleSource.GOLD and any(other <= own for other in reading_sets)
 
     return [step for step in steps if not leaks(step.example)]
 

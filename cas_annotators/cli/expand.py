@@ -13,12 +13,12 @@ from cas_annotators.cli import papers
 from cas_annotators.errors import InputError
 
 
-class Method(StrEnum):
+class MethodChoice(StrEnum):
     DEFAULT = "default"
     RECEEM = "receem"
 
 
-MethodOption = Annotated[Method, typer.Option(help=papers.RECEEM)]
+MethodOption = Annotated[MethodChoice, typer.Option(help=papers.RECEEM)]
 VectorsOption = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A word2vec file, for receem.")]
 ModelOption = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="A folder from `train`.")]
 DictionaryOption = Annotated[
@@ -32,7 +32,7 @@ def expand(
     phrases: Annotated[
         list[str] | None, typer.Argument(metavar="[PHRASE]...", help="With none, a phrase a line from standard input.")
     ] = None,
-    method: MethodOption = Method.DEFAULT,
+    method: MethodOption = MethodChoice.DEFAULT,
     vectors: VectorsOption = None,
     model: ModelOption = None,
     dictionary: DictionaryOption = None,

@@ -10,7 +10,7 @@ import typer
 from cas_annotators.cli.expand import (
     DictionaryOption,
     KnowledgeOption,
-    Method,
+    MethodChoice,
     MethodOption,
     ModelOption,
     VectorsOption,
@@ -39,12 +39,13 @@ def train_vectors(
     """Train phrase2vec, and count the runs of words that the ranker asks about."""
     from cas_annotators.ellipsis import vectors
     from cas_annotators.ellipsis.ranker import counts
+    from cas_annotators.files.walk import list_files
     from cas_annotators.training import corpus
     from cas_annotators.training.counts import train_counts
     from cas_annotators.training.terms import read_terms
     from cas_annotators.training.vectors import train_vectors
 
-    known, files = read_terms(terms or ()), corpus.list_files(text)
+    known, files = read_terms(terms or ()), list_files(text)
     _make_folder(output)
     typer.echo(f"Training on {len(files):,} files, with {len(known):,} known phrases", err=True)
     words = train_vectors(
@@ -89,7 +90,7 @@ def evaluate_phrases(
         list[Path],
         typer.Argument(exists=True, metavar="GOLD...", help="Files of phrase<TAB>reading|reading, or folders of .tsv."),
     ],
-    method: MethodOption = Method.DEFAULT,
+    method: MethodOption = MethodChoice.DEFAULT,
     vectors: VectorsOption = None,
     model: ModelOption = None,
     dictionary: DictionaryOption = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cas_annotators.cli.expand import KnowledgeOption, Method, MethodOption, ModelOption, VectorsOption
+from cas_annotators.cli.expand import KnowledgeOption, MethodChoice, MethodOption, ModelOption, VectorsOption
 from cas_annotators.errors import InputError
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def train_tagger(
 
 def evaluate_notes(
     labels: _Labels,
-    method: MethodOption = Method.DEFAULT,
+    method: MethodOption = MethodChoice.DEFAULT,
     vectors: VectorsOption = None,
     model: ModelOption = None,
     knowledge: KnowledgeOption = None,

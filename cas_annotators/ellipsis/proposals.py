@@ -15,7 +15,7 @@ from cas_annotators.ellipsis.ranker.counts import forms
 from cas_annotators.ellipsis.ranker.model import load_ranker
 from cas_annotators.ellipsis.rebuild import rebuild
 from cas_annotators.ellipsis.repair import Repairer, is_grammatical
-from cas_annotators.ellipsis.tagger.finder import Finder, Tagged
+from cas_annotators.ellipsis.tagger.finder import SentenceTagger, Tagged
 from cas_annotators.ellipsis.tagger.model import Tagger
 from cas_annotators.ellipsis.upstream import UpstreamEvidence
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -41,7 +41,7 @@ class Proposer:
     def __init__(
         self, tagger: Tagger, model: Path | None, knowledge: Knowledge, is_term: Callable[[str], bool] | None = None
     ) -> None:
-        self._finder, self._repairer = Finder(tagger, knowledge), Repairer(knowledge)
+        self._finder, self._repairer = SentenceTagger(tagger, knowledge), Repairer(knowledge)
         self._expander, self._names = Expander(model=model, knowledge=knowledge), WholeNames(knowledge)
         self._model, self._knowledge, self._is_term = model, knowledge, is_term
 

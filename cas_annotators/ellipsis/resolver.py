@@ -24,7 +24,7 @@ _RECEEM_CONFIDENCE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class _Found:
+class _Weighed:
     span: Span
     readings: tuple[Expansion, ...]
     confidences: tuple[float, ...]
@@ -62,11 +62,11 @@ class EllipsisResolver:
             kept = _apart(self._by_receem(note.text, [*upstream.coordinated(), *(found.span for found in kept)]))
         return tuple(reading for found in kept for reading in self._describe(note.text, found, upstream))
 
-    def _weigh(self, proposal: Proposal) -> _Found:
+    def _weigh(self, proposal: Proposal) -> _Weighed:
         confidences = tuple(evidence.confidence(self._weights) for evidence in proposal.evidence)
-        return _Found(proposal.span, proposal.readings, confidences, proposal.rule)
+        return _Weighed(proposal.span, proposal.readings, confidences, proposal.rule)
 
-    def _by_receem(self, text: str, spans: Iterable[Span]) -> Iterator[_Found]:
+    def _by_receem(self, text: str, spans: Iterable[Span]) -> Iterator[_Weighed]:
         assert self._receem
         for begin, end in spans:
             readings = tuple(
@@ -74,9 +74,9 @@ class EllipsisResolver:
                 for reading in self._receem.expand(text[begin:end])
             )
             if len(readings) > 1 and any(len(reading.fragments) > 1 for reading in readings):
-                yield _Found((begin, end), readings, (_RECEEM_CONFIDENCE,) * len(readings), "receem")
+                yield _Weighed((begin, end), readings, (_RECEEM_CONFIDENCE,) * len(readings), "receem")
 
-    def _describe(self, text: str, found: _Found, upstream: UpstreamEvidence) -> Iterator[Reading]:
+    def _describe(self, text: str, found: _Weighed, upstream: UpstreamEvidence) -> Iterator[Reading]:
         for expansion, probability in zip(found.readings, found.confidences, strict=True):
             fragments = expansion.fragments
             kind = self._kinds.guess(expansion.text, upstream.kind(fragments))
@@ -93,9 +93,9 @@ class EllipsisResolver:
             )
 
 
-def _apart(expressions: Iterable[_Found]) -> list[_Found]:
+def _apart(expressions: Iterable[_Weighed]) -> list[_Weighed]:
     """The expressions in text order, without any that overlaps one that came before it."""
-    kept: list[_Found] = []
+    kept: list[_Weighed] = []
     for found in expressions:
         begin, end = found.span
         place = bisect_right(kept, begin, key=lambda other: other.span[1])

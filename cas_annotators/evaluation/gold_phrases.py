@@ -7,7 +7,7 @@ from pathlib import Path
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.phrases import number_insensitive
 from cas_annotators.files.tables import Table
-from cas_annotators.training.corpus import list_files
+from cas_annotators.files.walk import list_files
 
 
 @dataclass(frozen=True)

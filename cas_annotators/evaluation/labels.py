@@ -8,8 +8,8 @@ from typing import Any
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.brat_ellipses import ellipses
 from cas_annotators.files.brat import BratNote, find_brat, read_brat
+from cas_annotators.files.tables import lines
 from cas_annotators.note import Kind, Mention, Note, Span
-from cas_annotators.training.corpus import read_lines
 
 _KINDS = {"problem": Kind.DISORDER, **{kind.value: kind for kind in Kind}}
 
@@ -42,7 +42,7 @@ def read_labelled(path: Path) -> list[LabelledText]:
     if path.is_dir():
         return [_from_brat(name, read_brat(file)) for name, file in find_brat(path).items()]
     texts: list[LabelledText] = []
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in lines(path):
         if not line.strip():
             continue
         try:

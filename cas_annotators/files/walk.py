@@ -111,3 +111,13 @@ def _unwanted(name: str, is_folder: bool) -> str:
     if name.startswith("."):
         return "is hidden"
     return "" if is_folder or name.lower().endswith(SUFFIXES) else "is not named .xmi or .xml, with or without .gz"
+
+
+def list_files(paths: Iterable[Path]) -> list[Path]:
+    """The files given and those under the folders given, hidden ones aside."""
+    return [
+        file
+        for path in paths
+        for file in (sorted(path.rglob("[!.]*")) if path.is_dir() else [path])
+        if not file.is_dir()
+    ]

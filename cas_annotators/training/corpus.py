@@ -1,8 +1,6 @@
 """Read the text and the phrase lists that models are trained on."""
 
-import gzip
 import json
-import lzma
 import re
 from array import array
 from collections import defaultdict
@@ -15,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cas_annotators.errors import InputError
+from cas_annotators.files.tables import lines
+from cas_annotators.files.walk import list_files
 
 _WORD = re.compile(r"\w+(?:[-']\w+)*\+?|[.,;:()]")
-_OPENERS = {".xz": lzma.open, ".gz": gzip.open}
 END = "\n"
 
 
@@ -26,34 +25,13 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, which may be compressed with xz or gzip."""
-    try:
-        with _OPENERS.get(path.suffix, open)(path, "rt", encoding="utf-8-sig") as file:  # type: ignore[operator]
-            yield from file
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise InputError(f"{path}: cannot be read ({error})") from None
-
-
-def list_files(paths: Iterable[Path]) -> list[Path]:
-    """The files given and those under the folders given, hidden ones aside."""
-    return [
-        file
-        for path in paths
-        for file in (sorted(path.rglob("[!.]*")) if path.is_dir() else [path])
-        if not file.is_dir()
-    ]
-
-
 def read_paragraphs(paths: Iterable[Path]) -> Iterator[str]:
     """The lines of text files, and of the `text` of each record in JSON Lines files."""
     for path in list_files(paths):
         if ".jsonl" not in path.suffixes:
-            yield from read_lines(path)
+            yield from (line for _, line in lines(path))
             continue
-        for number, line in enumerate(read_lines(path), 1):
+        for number, line in lines(path):
             try:
                 yield from json.loads(line)["text"].splitlines() if line.strip() else ()
             except (ValueError, KeyError, TypeError, AttributeError):

@@ -13,8 +13,9 @@ from cas_annotators.ellipsis.vocabulary import vocabulary
 from cas_annotators.errors import InputError
 from cas_annotators.evaluation.gold_phrases import read_gold_files
 from cas_annotators.evaluation.labels import LabelledText, read_labelled
+from cas_annotators.files.tables import lines
+from cas_annotators.files.walk import list_files
 from cas_annotators.lexicon.knowledge import Knowledge
-from cas_annotators.training.corpus import list_files, read_lines
 
 _SEPARATOR = re.compile(r",? (?:and/or|and|or) |, ")
 _MEMBER = r"[A-Za-z][\w'-]*(?: (?!and\b|or\b)[A-Za-z][\w'-]*){0,3}"
@@ -27,7 +28,7 @@ _MOST_NESTED = 500
 _LONGEST_NESTED = 5  # words
 
 
-class Source(Enum):
+class ExampleSource(Enum):
     """Where an example comes from."""
 
     GOLD = "gold"
@@ -42,7 +43,7 @@ class Example:
 
     phrase: str
     readings: tuple[str, ...]
-    source: Source
+    source: ExampleSource
 
 
 def read_examples(
@@ -57,15 +58,17 @@ def read_examples(
     for given in paths:
         for path in list_files([given]):
             if ".jsonl" in path.suffixes:
-                is_criteria = '"resolved"' in next(filter(str.strip, read_lines(path)), "")
+                is_criteria = '"resolved"' in next((line for _, line in lines(path) if line.strip()), "")
                 examples += _criteria(path) if is_criteria else ()
                 texts += () if is_criteria else read_labelled(path)
             elif path == given or ".tsv" in path.suffixes:
-                examples += (Example(row.phrase, row.readings, Source.GOLD) for row in read_gold_files([path])[path])
+                examples += (
+                    Example(row.phrase, row.readings, ExampleSource.GOLD) for row in read_gold_files([path])[path]
+                )
     left_out = {text.note for path in without for text in read_labelled(path)}
     texts = list({text.text: text for text in texts if text.note not in left_out}.values())
     ellipses, lists = list(_ellipses(texts)), list(_plain_lists(texts, counts))
-    examples.sort(key=lambda example: example.source is not Source.GOLD)
+    examples.sort(key=lambda example: example.source is not ExampleSource.GOLD)
     distinct: dict[str, Example] = {}
     for example in (*examples, *ellipses, *lists, *_nested(ellipses, lists), *_inverted(terms, counts)):
         distinct.setdefault(example.phrase.lower(), example)
@@ -74,11 +77,13 @@ def read_examples(
 
 def _criteria(path: Path) -> Iterator[Example]:
     """JSON Lines of an `expression` and its `resolved` readings."""
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in lines(path):
         if line.strip():
             try:
                 record = json.loads(line)
-                yield Example(record["expression"].strip(), tuple(map(str.strip, record["resolved"])), Source.CRITERIA)
+                yield Example(
+                    record["expression"].strip(), tuple(map(str.strip, record["resolved"])), ExampleSource.CRITERIA
+                )
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise InputError(f'{path}, line {number}: not a JSON object of "expression" and "resolved"') from None
 
@@ -88,7 +93,7 @@ def _ellipses(texts: Iterable[LabelledText]) -> Iterator[Example]:
     for text in texts:
         for expression in text.expressions:
             readings = tuple(re.sub("[{}]", "", reading) for reading in expression.readings)
-            yield Example(text.text[slice(*expression.span)], readings, Source.TEXT)
+            yield Example(text.text[slice(*expression.span)], readings, ExampleSource.TEXT)
 
 
 def _plain_lists(texts: Iterable[LabelledText], counts: Counts) -> Iterator[Example]:
@@ -106,7 +111,7 @@ def _plain_lists(texts: Iterable[LabelledText], counts: Counts) -> Iterator[Exam
             members[0] = " ".join(opening[start:])
             known = [counts.kind(*forms(member)) > 0 for member in members]
             if len(members) > 1 and known[0] and (known[-1] or sum(known) > 1):
-                yield Example(match[0][len(" ".join(opening)) - len(members[0]) :], tuple(members), Source.MADE)
+                yield Example(match[0][len(" ".join(opening)) - len(members[0]) :], tuple(members), ExampleSource.MADE)
 
 
 def _nested(ellipses: Sequence[Example], lists: Sequence[Example]) -> Iterator[Example]:
@@ -119,7 +124,7 @@ def _nested(ellipses: Sequence[Example], lists: Sequence[Example]) -> Iterator[E
         readings = (*members, *inner.readings)
         members.insert(chooser.randint(0, len(members)), inner.phrase)
         last = chooser.choice((", and ", ", or ", " and "))
-        yield Example(", ".join(members[:-1]) + last + members[-1], readings, Source.MADE)
+        yield Example(", ".join(members[:-1]) + last + members[-1], readings, ExampleSource.MADE)
 
 
 def _inverted(terms: Iterable[str], counts: Counts) -> Iterator[Example]:
@@ -132,4 +137,4 @@ def _inverted(terms: Iterable[str], counts: Counts) -> Iterator[Example]:
         and all(counts.in_text(form) > _COMMON_WORD for form in forms(term))
     )
     for term in random.Random(0).sample(common, min(len(common), _MOST_INVERTED)):
-        yield Example(term, (term,), Source.MADE)
+        yield Example(term, (term,), ExampleSource.MADE)

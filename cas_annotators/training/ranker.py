@@ -16,10 +16,10 @@ from cas_annotators.ellipsis.ranker.profiles import Profiler
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.training.derivations import derive
-from cas_annotators.training.examples import Example, Source
+from cas_annotators.training.examples import Example, ExampleSource
 
 ROUNDS = 800
-_WEIGHTS = {Source.GOLD: 1.0, Source.CRITERIA: 0.5, Source.TEXT: 0.5, Source.MADE: 0.2}
+_WEIGHTS = {ExampleSource.GOLD: 1.0, ExampleSource.CRITERIA: 0.5, ExampleSource.TEXT: 0.5, ExampleSource.MADE: 0.2}
 _LEAST_F1 = 0.75  # gold that no derivation comes this near is faulty, or beyond the method
 _PARAMETERS = {
     "learning_rate": 0.06, "num_leaves": 32, "max_depth": 8, "min_data_in_leaf": 20, "min_sum_hessian_in_leaf": 0.5,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cas_annotators.errors import InputError
 from cas_annotators.files.tables import Columns, Table, heading
-from cas_annotators.training.corpus import list_files
+from cas_annotators.files.walk import list_files
 
 _ROLES = {"term": "term", "terms": "term", "phrase": "term", "phrases": "term", "kind": "kind"}
 

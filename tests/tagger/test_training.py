@@ -19,7 +19,7 @@ transformers = pytest.importorskip("transformers")
 
 from cas_annotators.training.tagger.build import train_tagger  # noqa: E402
 from cas_annotators.training.tagger.coining import coin  # noqa: E402
-from cas_annotators.training.tagger.corpus import Corpus  # noqa: E402
+from cas_annotators.training.tagger.corpus import TokenCorpus  # noqa: E402
 from cas_annotators.training.tagger.inputs import Inputs  # noqa: E402
 from cas_annotators.training.tagger.labels import Labels  # noqa: E402
 from cas_annotators.training.tagger.network import Network, from_onnx  # noqa: E402
@@ -131,7 +131,7 @@ def test_an_unusable_teacher_is_refused(tmp_path, written, notes, message):
 
 
 def test_the_text_most_like_the_notes_is_chosen():
-    corpus = Corpus()
+    corpus = TokenCorpus()
     notes = corpus.add(["No hip or knee pain.", "Has knee pain."])
     others = corpus.add(["Trials and grants.", "Has hip and knee pain.", "Has" + " knee pain" * 30])
     assert most_like(corpus, others, notes, 1).tolist() == [others[1]]
@@ -139,7 +139,7 @@ def test_the_text_most_like_the_notes_is_chosen():
 
 def test_variants_swap_only_the_rarer_words():
     torch.manual_seed(0)
-    corpus, rare = Corpus(), ["".join(letters) for letters in product("abcdef", repeat=3)]
+    corpus, rare = TokenCorpus(), ["".join(letters) for letters in product("abcdef", repeat=3)]
     notes = corpus.add([f"No {word} or pain." for word in rare] * 3)
     variants = add_variants(corpus, notes, notes, torch.randn(len(corpus.numbers), 4))
     before, after = (corpus.tokens[corpus.places(sentences)].view(-1, 5) for sentences in (notes, variants))
@@ -147,7 +147,7 @@ def test_variants_swap_only_the_rarer_words():
 
 
 def test_after_pretraining_neither_direction_sees_the_other():
-    corpus, network = Corpus(), Network(words=0, width=8, hidden=4, layers=3)
+    corpus, network = TokenCorpus(), Network(words=0, width=8, hidden=4, layers=3)
     plan = [corpus.add(["No rash or fever."])]
     inputs = Inputs(corpus, [])
     _pretrain(network, inputs, plan)

@@ -35,7 +35,7 @@ Range = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Decoded:
     """An expression, in token indexes of its sentence."""
 
     begin: int
@@ -52,7 +52,7 @@ class Allowed:
     join: bool
 
 
-def decode(probabilities: NDArray[np.float32], allowed: Callable[[int], Allowed]) -> Iterator[Candidate]:
+def decode(probabilities: NDArray[np.float32], allowed: Callable[[int], Allowed]) -> Iterator[Decoded]:
     """The likeliest expressions of a sentence, in order."""
     if probabilities[:, Tag.JOIN].max() < _WORTH_DECODING:
         return
@@ -99,7 +99,7 @@ def _best_path(fits: list[list[float]], roles: list[Allowed]) -> list[int]:
     return path[:0:-1]
 
 
-def _candidates(states: dict[int, int]) -> Iterator[Candidate]:
+def _candidates(states: dict[int, int]) -> Iterator[Decoded]:
     for outside, group in groupby(states, lambda i: states[i] == _OUT):
         if outside:
             continue
@@ -112,4 +112,4 @@ def _candidates(states: dict[int, int]) -> Iterator[Candidate]:
                 coordinations[-1].append((i, i + 1))
             elif states[i] in (_IN_FIRST, _IN_NEXT):
                 coordinations[-1][-1] = (coordinations[-1][-1][0], i + 1)
-        yield Candidate(run[0], run[-1] + 1, tuple(map(tuple, coordinations)))
+        yield Decoded(run[0], run[-1] + 1, tuple(map(tuple, coordinations)))

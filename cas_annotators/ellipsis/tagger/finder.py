@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from cas_annotators.ellipsis.evidence import Evidence
 from cas_annotators.ellipsis.inword import slash_coordinates
 from cas_annotators.ellipsis.parse import Expansion, Parse
-from cas_annotators.ellipsis.tagger.decoding import Allowed, Candidate, decode, fit_of
+from cas_annotators.ellipsis.tagger.decoding import Allowed, Decoded, decode, fit_of
 from cas_annotators.ellipsis.tagger.model import Tagger
 from cas_annotators.ellipsis.tagger.tokens import TOKEN, Tag, spans
 from cas_annotators.ellipsis.vocabulary import vocabulary
@@ -67,7 +67,7 @@ class Tagged:
         return range(max(first - margin, 0), min(last + margin, len(self.tokens)))
 
 
-class Finder:
+class SentenceTagger:
     """Runs `tagger` on the sentences that hold a conjunction."""
 
     def __init__(self, tagger: Tagger, knowledge: Knowledge) -> None:
@@ -120,7 +120,7 @@ def _windows(text: str, sentences: Sequence[Span]) -> Iterator[tuple[int, list[s
                 begin += sum(map(len, window))
 
 
-def _parse(candidate: Candidate, places: list[Span]) -> Parse:
+def _parse(candidate: Decoded, places: list[Span]) -> Parse:
     coordinations = tuple(
         tuple((places[begin][0], places[end - 1][1]) for begin, end in conjuncts)
         for conjuncts in candidate.coordinations

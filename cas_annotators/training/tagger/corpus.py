@@ -19,7 +19,7 @@ class Batch:
     real: torch.Tensor
 
 
-class Corpus:
+class TokenCorpus:
     """The tokens of all sentences in one row. Token number 0 is padding."""
 
     def __init__(self) -> None:

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 
 from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, PADDING, UNKNOWN, features, word_of
-from cas_annotators.training.tagger.corpus import Batch, Corpus
+from cas_annotators.training.tagger.corpus import Batch, TokenCorpus
 
 _WORDS = 60_000
 
 
-def choose_words(corpus: Corpus, sentences: np.ndarray) -> list[str]:
+def choose_words(corpus: TokenCorpus, sentences: np.ndarray) -> list[str]:
     """The commonest words that occur more than once in `sentences`."""
     counts: Counter[str] = Counter()
     for token, count in zip(corpus.numbers, corpus.counts(sentences).tolist(), strict=True):
@@ -23,7 +23,7 @@ def choose_words(corpus: Corpus, sentences: np.ndarray) -> list[str]:
 class Inputs:
     """The tokens of `corpus` as rows of the embedding table, under the vocabulary `words`."""
 
-    def __init__(self, corpus: Corpus, words: Sequence[str]) -> None:
+    def __init__(self, corpus: TokenCorpus, words: Sequence[str]) -> None:
         self.corpus = corpus
         vocabulary = {word: row for row, word in enumerate(words, FIRST_WORD)}
         self._rows = torch.tensor([features(token.lower(), vocabulary) for token in corpus.numbers])

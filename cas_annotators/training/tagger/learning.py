@@ -71,4 +71,4 @@ def sureness(network: Network, inputs: Inputs, sentences: np.ndarray) -> np.ndar
         with low_precision():
             best = network(inputs.noisy(batch, 0)).float().softmax(-1).amax(-1)
         found[group] = best.masked_fill(~batch.real, 1).amin(-1).numpy()
-    return found[sentences]
+    return np.asarray(found[sentences])

@@ -7,7 +7,7 @@ import torch
 from rich.console import Console
 from rich.progress import track
 
-from cas_annotators.training.tagger.corpus import Batch, Corpus
+from cas_annotators.training.tagger.corpus import Batch, TokenCorpus
 
 _WARM_UP = 0.06
 
@@ -16,7 +16,7 @@ def train(
     name: str,
     model: torch.nn.Module,
     loss: Callable[[Batch], torch.Tensor],
-    corpus: Corpus,
+    corpus: TokenCorpus,
     plan: list[np.ndarray],
     rate: float,
 ) -> None:
@@ -35,7 +35,7 @@ def train(
     model.eval()
 
 
-def shown(name: str, corpus: Corpus, plan: list[np.ndarray]) -> Iterable[Batch]:
+def shown(name: str, corpus: TokenCorpus, plan: list[np.ndarray]) -> Iterable[Batch]:
     """The batches of `plan`, with a progress bar."""
     return track(corpus.batches(plan), name, len(plan), console=Console(stderr=True))
 

@@ -4,13 +4,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from cas_annotators.training.tagger.corpus import Corpus
+from cas_annotators.training.tagger.corpus import TokenCorpus
 
 _LONGEST = 40  # tokens; the teacher is slow, and a longer sentence teaches no more
 _NEIGHBOURS, _KEPT_WORDS, _SWAPPED = 20, 80, 0.35
 
 
-def most_like(corpus: Corpus, sentences: np.ndarray, model: np.ndarray, count: int) -> np.ndarray:
+def most_like(corpus: TokenCorpus, sentences: np.ndarray, model: np.ndarray, count: int) -> np.ndarray:
     """The `count` short ones of `sentences` whose words are most typical of the sentences `model`."""
     short = sentences[corpus.lengths(sentences) <= _LONGEST]
     odds = ((corpus.counts(model) + 0.2) / (corpus.counts(sentences) + 5)).log().clamp(-4, 0)
@@ -18,7 +18,7 @@ def most_like(corpus: Corpus, sentences: np.ndarray, model: np.ndarray, count: i
     return short[np.argsort(-means, kind="stable")[:count]]
 
 
-def add_variants(corpus: Corpus, sentences: np.ndarray, model: np.ndarray, meanings: torch.Tensor) -> np.ndarray:
+def add_variants(corpus: TokenCorpus, sentences: np.ndarray, model: np.ndarray, meanings: torch.Tensor) -> np.ndarray:
     """Append copies of `sentences` in which some words give way to similar words of `model`; return their indexes.
 
     `meanings` has a vector for each token number. The commonest words stay, since they carry the syntax.

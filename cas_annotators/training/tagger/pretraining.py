@@ -10,7 +10,7 @@ from cas_annotators.ellipsis.tagger.tokens import FIRST_WORD, PADDING
 from cas_annotators.ellipsis.vectors import Vectors
 from cas_annotators.errors import InputError
 from cas_annotators.models.store import Arrays, pack_words
-from cas_annotators.training.tagger.corpus import Batch, Corpus
+from cas_annotators.training.tagger.corpus import Batch, TokenCorpus
 from cas_annotators.training.tagger.inputs import Inputs, choose_words
 from cas_annotators.training.tagger.loop import low_precision, train
 from cas_annotators.training.tagger.network import DIRECTIONS, Network
@@ -30,7 +30,7 @@ def new_network(words: Sequence[str]) -> Network:
 
 def read(notes: Iterable[str], others: Iterable[str], vectors: Vectors, random: np.random.Generator) -> Arrays:
     """The vocabulary and the weights of a new network that has read these sentences."""
-    corpus = Corpus()
+    corpus = TokenCorpus()
     sentences = np.concatenate([np.tile(corpus.add(notes), _NOTE_REPEATS), corpus.add(others)])
     if not len(sentences):
         raise InputError("the unlabelled text has no sentence to train on")

@@ -13,7 +13,7 @@ from cas_annotators.ellipsis.tagger.tokens import Tag
 from cas_annotators.models.store import Arrays, locate, pack_words, unpack_words
 from cas_annotators.text.conjunctions import CONJUNCTION
 from cas_annotators.training.tagger.coining import coin
-from cas_annotators.training.tagger.corpus import LONGEST, Corpus
+from cas_annotators.training.tagger.corpus import LONGEST, TokenCorpus
 from cas_annotators.training.tagger.inputs import Inputs, choose_words
 from cas_annotators.training.tagger.labels import Labels
 from cas_annotators.training.tagger.learning import Course, answers_of, learn, sureness
@@ -130,7 +130,7 @@ def fine_tune(labelled: Sequence[Target], start: Path) -> tuple[Network, list[st
     return network, words
 
 
-def _add_words(network: Network, words: list[str], corpus: Corpus, sentences: np.ndarray) -> None:
+def _add_words(network: Network, words: list[str], corpus: TokenCorpus, sentences: np.ndarray) -> None:
     new = sorted(set(choose_words(corpus, sentences)) - set(words))
     words += new
     network.add_words(len(new))
@@ -142,9 +142,9 @@ def _restored(stored: Arrays) -> tuple[Network, list[str]]:
     return network, words
 
 
-def _start(labelled: Sequence[Target]) -> tuple[Corpus, np.ndarray, torch.Tensor, np.random.Generator]:
+def _start(labelled: Sequence[Target]) -> tuple[TokenCorpus, np.ndarray, torch.Tensor, np.random.Generator]:
     """A corpus that opens with the labelled sentences, their indexes, and the answers for their tokens."""
     torch.manual_seed(_SEED)
     torch.set_flush_denormal(True)
-    corpus, kept = Corpus(), [target for target in labelled if len(target.tags) <= LONGEST]
+    corpus, kept = TokenCorpus(), [target for target in labelled if len(target.tags) <= LONGEST]
     return corpus, corpus.add(target.text for target in kept), answers_of(kept), np.random.default_rng(_SEED)

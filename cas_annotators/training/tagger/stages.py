@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from cas_annotators.files.walk import list_files
 from cas_annotators.models.store import Arrays, write_arrays
-from cas_annotators.training.corpus import list_files
 
 FOLDER = "stages"
 

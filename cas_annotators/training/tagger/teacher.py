@@ -12,7 +12,7 @@ from transformers.utils import logging
 
 from cas_annotators.ellipsis.tagger.tokens import Tag
 from cas_annotators.errors import InputError
-from cas_annotators.training.tagger.corpus import Batch, Corpus
+from cas_annotators.training.tagger.corpus import Batch, TokenCorpus
 from cas_annotators.training.tagger.learning import loss_against
 from cas_annotators.training.tagger.loop import low_precision, shown, train
 
@@ -44,7 +44,7 @@ class Teacher(nn.Module):
         nn.init.zeros_(self.output.bias)
         self._pieces = cache(self._split)
 
-    def forward(self, corpus: Corpus, batch: Batch) -> torch.Tensor:
+    def forward(self, corpus: TokenCorpus, batch: Batch) -> torch.Tensor:
         """Tag scores of shape (sentence, token, tag), each read at the token's first piece."""
         rows, firsts = zip(*map(self._encode, corpus.spelled(batch)), strict=True)
         padding = self._tokenizer.pad_token_id
@@ -53,7 +53,9 @@ class Teacher(nn.Module):
             states = self.encoder(pieces, attention_mask=pieces != padding).last_hidden_state
         return _HEAD_GAIN * self.output(states.float().take_along_dim(pad_sequence(firsts, True)[..., None], 1))
 
-    def learn(self, corpus: Corpus, sentences: np.ndarray, answers: torch.Tensor, random: np.random.Generator) -> None:
+    def learn(
+        self, corpus: TokenCorpus, sentences: np.ndarray, answers: torch.Tensor, random: np.random.Generator
+    ) -> None:
         """Learn the `answers` of `sentences`. To save time, one with no ellipsis comes up in only one epoch."""
         elliptical = corpus.sums(answers[:, Tag.JOIN], sentences) > 0
         plan = []
@@ -63,7 +65,7 @@ class Teacher(nn.Module):
         train("Training the teacher", self, loss, corpus, plan, _RATE)
 
     @torch.no_grad()
-    def label(self, corpus: Corpus, sentences: np.ndarray, random: np.random.Generator) -> torch.Tensor:
+    def label(self, corpus: TokenCorpus, sentences: np.ndarray, random: np.random.Generator) -> torch.Tensor:
         """For each token of the corpus, the probability of each tag; zeros outside `sentences`."""
         found = torch.zeros(len(corpus.tokens), len(Tag))
         with low_precision():  # around the whole loop, so that the weights are converted once
