@@ -1,8 +1,8 @@
 """Speed and memory of every interface, on Linux: python -m benchmarks.speed [--data ../shared/data] [PART...]
 
 The parts are cpu, growth, commands, dictionary, start, workers and limit. The long parts report, spark, share and
-memory run only when named. `start` and `workers` read the wall clock, so they need a quiet machine. The exit status is 1
-if a target is missed. benchmarks.status times medspaCy, and benchmarks.ctakes_time cTAKES' coreference module.
+memory run only when named. `start` and `workers` read the wall clock, so they need a quiet machine. The exit status is
+1 if a target is missed. benchmarks.status times medspaCy, and benchmarks.ctakes_time cTAKES' coreference module.
 """
 
 import argparse
@@ -92,12 +92,13 @@ class Bench:
             yield Figure(f"{tool}: core-hours for 100 million files", costs["enrich"] * 1e5 / 3600)
 
     def growth(self) -> Iterator[Figure]:
-        """A note of the usual size repeated 3 times, against the same repeated 30 times. Start-up is left out."""
+        """A note repeated 3 times, against the same repeated 30 times. The better of two, after start-up."""
         for tool, names in (("ctakes", ["enrich", "annotate", "export csv", "export html"]), ("clamp", ["enrich"])):
             files = [self._repeated(tool, times) for times in (3, 30)]
             enriched = self._enriched(files)
             for name in names:
-                small, large = (self._probe(name, tool, [file]) for file in (enriched if "export" in name else files))
+                inputs = enriched if "export" in name else files
+                small, large = (min(self._probe(name, tool, [file]) for _ in range(2)) for file in inputs)
                 yield Figure(f"{tool}: {name}, ten times the note, times the CPU", large[0] / small[0], most=12)
                 yield Figure(f"{tool}: {name}, ten times the note, times the memory", large[1] / small[1], most=12)
 
@@ -127,7 +128,7 @@ class Bench:
             (self._data / "sentences.jsonl").read_text("utf-8"),
         )
         commands: dict[str, tuple[str, int, Callable[[int], Arguments]]] = {
-            "expand": ("phrase", 300, lambda count: list(islice(cycle(bare), count))),
+            "expand": ("phrase", 300, lambda count: ["--", *islice(cycle(bare), count)]),
             "evaluate phrases": ("phrase", 150, lambda count: [lines(phrases, count, "gold.tsv")]),
             "evaluate notes": ("sentence", 200, lambda n: [lines(sentences.splitlines(), n, "labels.jsonl")]),
             "i2b2": ("note", 33, lambda count: [challenge(count), "-o", self._fresh()]),

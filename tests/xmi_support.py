@@ -8,6 +8,7 @@ from lxml import etree
 
 from cas_annotators import InputError
 from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Status
+from cas_annotators.xmi.source import XmiFile
 
 ID = "{http://www.omg.org/XMI}id"
 VIEW = "{http:///uima/cas.ecore}View"
@@ -82,7 +83,8 @@ def xmi(text, *indexed, loose="", clamp=False):
     """A document. The `indexed` elements, given without brackets, get the ids 10, 11 and so on."""
     packages = {prefix: path for prefix, path in PACKAGES.items() if clamp or prefix != "clamp"}
     namespaces = "".join(f' xmlns:{prefix}="http:///{path}.ecore"' for prefix, path in packages.items())
-    elements = "".join(f'<{element} xmi:id="{key}"/>' for key, element in enumerate(indexed, 10))
+    named = (element.partition(" ") for element in indexed)
+    elements = "".join(f'<{name} xmi:id="{key}"{space}{rest}/>' for key, (name, space, rest) in enumerate(named, 10))
     members = " ".join(map(str, range(10, 10 + len(indexed))))
     return (
         f'<?xml version="1.0" encoding="UTF-8"?><xmi:XMI xmlns:xmi="http://www.omg.org/XMI"{namespaces}'
@@ -127,6 +129,17 @@ def contents(data):
     assert len(structures) == len(elements)
     members = [(view.get("sofa"), key) for view in root.iter(VIEW) for key in view.get("members", "").split()]
     return structures, members
+
+
+def assert_read_as_lxml_does(data):
+    """What is read off the text is what a parser finds."""
+    file, elements = XmiFile(data), list(parse(data).iterchildren("*"))
+    places = range(len(elements))
+    assert [file.type_at(place).rpartition(".")[2] for place in places] == [etree.QName(e).localname for e in elements]
+    assert file.ids.tolist() == [max(int(element.get(ID) or -1), -1) for element in elements]
+    for features, element in zip(file.read(places), elements, strict=True):
+        if not (len(element) or file.allows_controls):
+            assert features | {ID: ""} == dict(element.attrib) | {ID: ""}
 
 
 def assert_lossless(before, after):

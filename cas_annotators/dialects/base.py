@@ -54,6 +54,7 @@ class Dialect(ABC):
         merged = (merge_concepts(reading.concepts + found.get(self.key(reading), ())) for reading in note.readings)
         return note.with_readings(replace(r, concepts=each) for r, each in zip(note.readings, merged, strict=True))
 
+    @reading_numbers()
     def write(self, found: Note, mapped: Note, *, with_view: bool) -> Note:
         """Store how `found` differs from `self.note`, and then the concepts that `mapped` gives its readings.
 
@@ -82,12 +83,12 @@ class Dialect(ABC):
         pairs = zip(stored, mapped.readings, strict=True)
         return mapped.with_readings(replace(s, source=r.source) if isinstance(s, Reading) else r for s, r in pairs)
 
+    @reading_numbers()
     def clear(self) -> None:
         """Take out all that we added. None of it need be readable."""
-        with reading_numbers():
-            self._remove_chains()
-            readings_view.remove(self.store)
-            self._remove_readings(self._reading_keys())
+        self._remove_chains()
+        readings_view.remove(self.store)
+        self._remove_readings(self._reading_keys())
 
     def key(self, mention: Mention) -> Key:
         """The structure of a mention or a reading; empty for a mention that we found."""

@@ -102,8 +102,12 @@ class Ctakes(Dialect):
     def _read_chains(self) -> Iterator[Chain]:
         store, view = self.store, self.view
         links = [ends(store, link) for link in store.select(view, {types.LINK})]
-        clusters = (store.references(store[key].get("members")) for key in store.select(view, {types.CLUSTER}))
-        joined = [*links, *([argument(store, key) for key in cluster] for cluster in clusters)]
+        # A cluster of ours says no more than its links do.
+        clusters = (store[key] for key in store.select(view, {types.CLUSTER}) if store[key].get(_TECHNIQUE) != _OURS)
+        joined = [
+            *links,
+            *([argument(store, key) for key in store.references(each.get("members"))] for each in clusters),
+        ]
         spans = {key: span for key in {key for link in joined for key in link} if (span := view.span(store[key]))}
         for group in connect([key for key in link if key in spans] for link in joined):
             pairs = list(map(self._pairs, group))

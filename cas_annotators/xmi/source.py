@@ -14,7 +14,7 @@ import numpy as np
 
 from cas_annotators.errors import InputError
 from cas_annotators.limits import check_xml
-from cas_annotators.xmi.names import ID, XMI, package_of
+from cas_annotators.xmi.names import ID, VIEW, XMI, package_of
 from cas_annotators.xmi.parsing import UNWRITABLE, Element, Xml
 from cas_annotators.xmi.scan import Numbers, Scanner
 from cas_annotators.xmi.store import Features
@@ -74,6 +74,8 @@ class XmiFile(Xml):
 
     def places_of(self, types: Set[str], begin: int = 0, end: int | None = None) -> Numbers:
         """The children of these types, of all or of those in a range."""
+        if len(types) == 1:
+            return (self._type_numbers[begin:end] == self.types.get(min(types), -1)).nonzero()[0] + begin
         wanted = np.zeros(len(self.types), np.bool_)
         wanted[[self.types[name] for name in types & self.types.keys()]] = True
         return np.flatnonzero(wanted[self._type_numbers[begin:end]]) + begin
@@ -87,12 +89,12 @@ class XmiFile(Xml):
         for position, number in zip(self._rests[places].tolist(), self._type_numbers[places].tolist(), strict=True):
             for layout in self._layouts.get(number, ()):
                 if match := layout.match(text, position):
+                    found.append(match.groupdict())
                     break
             else:
-                match = self._learn(number, position)
-            if not match:
-                unusual.append(len(found))
-            found.append(match.groupdict() if match else {})
+                if not (match := self._learn(number, position)):
+                    unusual.append(len(found))
+                found.append(match.groupdict() if match else {})
         for each, element in zip(unusual, self._elements([places[each] for each in unusual]), strict=True):
             found[each] = self.features(element)
         return found
@@ -158,7 +160,8 @@ class XmiFile(Xml):
         has_usual_root = self.namespaces.get("xmi") == XMI and self.xmlns_count == len(self.namespaces)
         types = [self._type_named(name) if has_usual_root else -1 for name in names]
         self._type_numbers = np.array(types, np.int64)[numbers]
-        unusual = np.flatnonzero((self.ids == NO_ID) | (self._type_numbers < 0))
+        lacks_id = (self.ids == NO_ID) & (self._type_numbers != self.types.get(VIEW, -1))
+        unusual = np.flatnonzero(lacks_id | (self._type_numbers < 0))
         self._rests[unusual] = self._bounds[unusual]  # where no attribute stands
         for place, element in zip(unusual, self._elements(unusual), strict=True):
             namespace, _, name = element.tag.rpartition("}")

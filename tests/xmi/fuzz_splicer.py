@@ -10,6 +10,7 @@ import random
 import re
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,6 +22,7 @@ with atheris.instrument_imports(
     from xmi_support import Chains, Ellipses, assert_survives, marked
 
     from cas_annotators import InputError, Pipeline, Settings
+    from cas_annotators.dialects.recognise import without_ours
 
 TEXT = "\U0001f600 She: no arm or leg pain, bone and joint cancer; the arm pain, she."
 TERMS = "C0239377|T184|arm pain\nC0023222|T061|leg pain\nC0999999|T191|bone and joint cancer\n"
@@ -65,6 +67,8 @@ def main():
             except InputError:
                 return
             assert_survives(data, result, plain, mapping)
+            with suppress(InputError):
+                without_ours(result.data)
 
         atheris.Setup(
             [sys.argv[0], "-max_len=16000", "-len_control=0", *sys.argv[1:]], check, custom_mutator=mutator(seeds)

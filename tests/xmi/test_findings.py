@@ -5,7 +5,7 @@ import re
 import pytest
 from xmi_support import assert_survives, marked
 
-from cas_annotators import Pipeline, Settings
+from cas_annotators import InputError, Pipeline, Settings
 
 pytestmark = pytest.mark.usefixtures("stand_ins")
 
@@ -32,3 +32,9 @@ def test_a_run_that_withdraws_every_stored_reading_finds_the_others_at_once(dict
     pipeline = Pipeline()
     data = pipeline.enrich(marked(TEXT.replace(" or ", " xx "))).data.replace(b" xx ", b" or ")
     assert_survives(data, pipeline.enrich(data), pipeline, Pipeline(Settings(dictionary=dictionary)))
+
+
+def test_a_reference_that_is_no_number_is_refused_when_it_is_first_met_in_writing():
+    pipeline = Pipeline(Settings(view=True))
+    with pytest.raises(InputError, match="not a number"):
+        pipeline.enrich(re.sub(rb'arg1="\d+"', b'arg1="NaN"', pipeline.enrich(marked("arm or leg pain")).data))

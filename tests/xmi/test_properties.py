@@ -5,7 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from xmi_support import ID, PACKAGES, assert_lossless, contents, parse, units
+from xmi_support import ID, PACKAGES, assert_lossless, assert_read_as_lxml_does, contents, parse, units
 
 from cas_annotators import Pipeline, Settings, load_note
 from cas_annotators.dialects.recognise import without_ours
@@ -106,6 +106,7 @@ def test_nothing_original_changes_and_every_added_offset_is_right(document, view
     result = pipeline.enrich(data)
 
     assert load_note(data).text == text
+    assert_read_as_lxml_does(result.data)
     assert_lossless(data, result.data)
     assert is_subsequence(data, result.data)
     assert pipeline.enrich(result.data) == result

@@ -4,6 +4,7 @@ import io
 
 import cassis
 import pytest
+from xmi_support import assert_read_as_lxml_does
 
 from cas_annotators import Pipeline, Settings, load_note, note_rows, read_note
 from cas_annotators.dialects.recognise import without_ours
@@ -40,6 +41,11 @@ def test_every_original_tag_stands_as_it_was_but_the_root_and_views_which_only_g
             assert tag.startswith((b"xmi:XMI ", b"cas:View ")), path.name
             stem = tag[: tag.rindex(b'"')]
             assert any(grown.startswith((stem + b" ", stem + b'" ')) for grown in after), path.name
+
+
+def test_what_is_read_off_the_text_is_what_a_parser_finds(enriched):
+    for result in list(enriched.values())[::4]:
+        assert_read_as_lxml_does(result.data)
 
 
 def test_a_second_run_changes_no_byte(enriched, pipeline):
