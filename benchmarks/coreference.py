@@ -1,101 +1,154 @@
-"""Measure coreference on the reference data: accuracy with given mentions, and CPU time on real XMI.
+"""Coreference on the labelled notes that were kept aside: python -m benchmarks.coreference
 
-    python benchmarks/coreference.py [../shared]
-
-Accuracy from XMI is measured from the outside, by `../shared/tools/score.py notes ../shared/data/notes`.
+The headline is MUC F1 among problems, tests and treatments. The reference scorer aligns each chain with the labels.
 """
 
 import gc
 import json
-import sys
+import runpy
 import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from benchmarks import ctakes_notes
+from cas_annotators import Chain, Note, Pipeline, Settings
 from cas_annotators.coreference.mentions.items import KINDS, Type
 from cas_annotators.coreference.resolver import CoreferenceResolver
 from cas_annotators.dialects import load_note
-from cas_annotators.evaluation.chains import Evaluation
-from cas_annotators.note import Mention, Note
+from cas_annotators.note import Mention
+from cas_annotators.text import analyse
+from labels import chains, restore
 
-METHODS = ("default", "jindal-roth")
+DATA = ctakes_notes.DATA
+TOOL = runpy.run_path(str(DATA.parent / "tools" / "score.py"))
+CONCEPTS = ("problem", "test", "treatment")
+BANDS = (0.0, 0.6, 0.7, 0.8, 0.9)  # of confidence
 
-
-def labelled_sets(data):
-    """The labelled notes. Every third, in the order of their ids, was kept aside while the rules were written."""
-
-    def read(folder):
-        lines = (data / folder / "labels.jsonl").read_text("utf-8").splitlines()
-        return sorted((note for note in map(json.loads, lines) if "chains" in note), key=lambda note: note["id"])
-
-    notes = read("notes")
-    return {"notes": notes, "kept aside": notes[2::3], "human chains": read("human_chains")}
+Labelled = dict[str, Any]
+Run = list[tuple[Labelled, Sequence[Chain]]]
 
 
-def evaluate(notes, method):
-    resolver, evaluation = CoreferenceResolver(method=method), Evaluation()
+def given(notes: Iterable[Labelled], resolver: CoreferenceResolver) -> Run:
+    """The chains of the labelled mentions."""
+
+    def mentions(note: Labelled) -> list[Mention]:
+        return [Mention(begin=begin, end=end, kind=KINDS[Type(name)]) for begin, end, name in note["mentions"]]
+
+    return [(note, resolver.link(note["text"], mentions(note))) for note in notes]
+
+
+def with_readings(notes: Iterable[Labelled], files: Mapping[str, Path]) -> list[tuple[Labelled, Note]]:
+    """Each note that has an XMI file, as the coreference step gets it."""
+    pipeline = Pipeline(Settings(only="ellipsis"))
+    return [
+        (note, pipeline.annotate(load_note(files[note["id"]].read_bytes()))) for note in notes if note["id"] in files
+    ]
+
+
+def aligned(note: Labelled, chain: Chain) -> list[int | None]:
+    """For each member, the labelled mention that it is."""
+    exact = {(begin, end): number for number, (begin, end, _) in enumerate(note["mentions"])}
+    spans = [(member.begin, member.end) for member in chain.members]
+    return [exact[span] if span in exact else TOOL["align"](note, [[span]], set())[0][0] for span in spans]
+
+
+def scores(run: Run) -> str:
+    """MUC among concepts and among people, and the share of chain members that are no labelled mention."""
+    groups = [[aligned(note, chain) for chain in found] for note, found in run]
+    result = TOOL["score_chains"]([note for note, _ in run], groups)
+    members = [member for note in groups for chain in note for member in chain]
+    concepts = result["concepts"]
+    figures = (concepts["muc"], concepts["link_p"], concepts["link_r"], result["person"]["muc"], result["all"]["mean"])
+    return "".join(f"{figure:<11.3f}" for figure in (*figures, members.count(None) / len(members)))
+
+
+def judged(run: Run) -> Iterator[tuple[bool, float, bool]]:
+    """For each link: whether it is between people, its confidence, and whether it is right."""
+    for note, found in run:
+        entity = {member: -1 - number for number, chain in enumerate(note["chains"]) for member in chain}
+        for chain in found:
+            numbers = [entity.get(number, number) for number in aligned(note, chain)]
+            people = any(member.mention.kind == "person" for member in chain.members)
+            for place, member in enumerate(chain.members[1:], 1):
+                yield people, member.confidence or 0, numbers[place] is not None and numbers[place] in numbers[:place]
+
+
+def report_calibration(name: str, run: Run) -> None:
+    links, promised, right = Counter[str](), Counter[str](), Counter[str]()
+    for people, confidence, is_right in judged(run):
+        band = "people" if people else f"from {max(low for low in BANDS if low <= confidence)}"
+        links[band] += 1
+        promised.update({band: confidence})
+        right[band] += is_right
+    for band, count in sorted(links.items()):
+        print(f"{name:13}{band:10}{count:<7}{promised[band] / count:<12.2f}{right[band] / count:.2f}")
+
+
+def milliseconds(resolver: CoreferenceResolver, notes: Sequence[Note]) -> float:
+    """CPU time for 3,000 characters, without the analysis of the text, which all steps share."""
+    seconds = 0.0
     for note in notes:
-        mentions = [Mention(begin=begin, end=end, kind=KINDS[Type(name)]) for begin, end, name in note["mentions"]]
-        gold = [[(mentions[i].begin, mentions[i].end) for i in chain] for chain in note["chains"]]
-        found = [[(m.begin, m.end) for m in chain.members] for chain in resolver.link(note["text"], mentions)]
-        evaluation.add(mentions, gold, found)
-    return evaluation.tallies
+        analysis = analyse(note.text, resolver.knowledge)
+        _ = analysis.tokens, analysis.sections, analysis.labels, analysis.unwrapped
+        start = time.process_time()
+        resolver.resolve(note)
+        seconds += time.process_time() - start
+    return 3e6 * seconds / sum(len(note.text) for note in notes)
 
 
-def joined(notes):
+def joined(notes: Iterable[Note]) -> Note:
     """One note that holds them all."""
-    text, mentions = "", []
+    text, mentions = "", list[Mention]()
     for note in notes:
         mentions += [replace(m, begin=m.begin + len(text), end=m.end + len(text)) for m in note.mentions]
         text += note.text + "\n\n"
     return Note(text=text, mentions=tuple(mentions))
 
 
-def milliseconds(resolver, notes):
-    """The CPU time of one run over the notes."""
-    start = time.process_time()
-    for note in notes:
-        resolver.resolve(note)
-    return 1000 * (time.process_time() - start)
+def report_speed(resolver: CoreferenceResolver) -> None:
+    notes = [load_note(path.read_bytes()) for path in sorted((DATA / "notes" / "ctakes").glob("*.xmi"))]
+    gc.freeze()  # a real run holds one note, so the collector should not walk all of these
+    runs = {
+        "new notes": notes,
+        "the same again": notes,
+        "all as one": [joined(notes)],
+        "five times that": [joined(notes * 5)],
+    }
+    print(
+        "\nms of CPU for 3,000 characters:",
+        *(f"{name} {milliseconds(resolver, each):.1f};" for name, each in runs.items()),
+    )
 
 
-def report_accuracy(data):
-    print("set           method       all    i2b2 scale  concepts  people  link precision")
-    for name, notes in labelled_sets(data).items():
-        for method in METHODS:
-            tallies = evaluate(notes, method)
-            everything = tallies["all"]
-            print(
-                f"{name:14}{method:13}{everything.mean('conll'):<7.3f}{everything.mean('i2b2'):<12.3f}"
-                f"{tallies['concepts'].mean('conll'):<10.3f}{tallies['person'].mean('conll'):<8.3f}"
-                f"{everything.score('muc').precision:.3f}"
-            )
-
-
-def growth(resolver, tens):
-    """How many times as long ten notes take as one text than one of them does, at the best of three runs."""
-    long, short = [joined(ten) for ten in tens], [note for ten in tens for note in dict.fromkeys(ten)]
-    whole, apart = (min(milliseconds(resolver, each) / len(each) for _ in range(3)) for each in (long, short))
-    return whole / apart
-
-
-def report_speed(data):
-    """The time of a note is that of the first run, which meets each note's phrases for the first time."""
-    print("tool    method       ms a note  ten different notes as one  one note ten times over")
-    for tool in ("ctakes", "clamp"):
-        first, *notes = (load_note(path.read_bytes()) for path in sorted((data / "notes" / tool).glob("*.xmi")))
-        gc.freeze()  # a real run holds one note, so the collector should not walk all of these
-        different = [notes[start : start + 10] for start in range(0, len(notes) - 9, 10)]
-        for method in METHODS:
-            resolver = CoreferenceResolver(method=method)
-            resolver.resolve(first)  # loads the lists
-            each = milliseconds(resolver, notes) / len(notes)
-            ratios = (growth(resolver, tens) for tens in (different, [[note] * 10 for note in notes[:10]]))
-            print(f"{tool:8}{method:13}{each:<11.1f}" + "".join(f"x{ratio:<27.1f}" for ratio in ratios).rstrip())
-    print()
+def main() -> None:
+    aside = [note for note in restore.notes(DATA / "text") if note["aside"]]
+    longer = [note for note in chains.with_real_output(DATA) if note["aside"]]
+    human = list(map(json.loads, (DATA / "human_chains" / "labels.jsonl").read_text("utf-8").splitlines()))
+    files = {tool: {path.stem: path for path in (DATA / "notes" / tool).glob("*.xmi")} for tool in ("ctakes", "clamp")}
+    from_xmi = {
+        "varied, from cTAKES": with_readings(aside, ctakes_notes.labelled()),
+        "longer, from cTAKES": with_readings(longer, files["ctakes"]),
+        "longer, from CLAMP": with_readings(longer, files["clamp"]),
+    }
+    print(
+        f"{'method':13}{'notes':31}",
+        *(f"{name:10}" for name in ("F1", "precision", "recall", "people", "all", "stray")),
+    )
+    for method in ("jindal-roth", "default"):
+        resolver = CoreferenceResolver(method=method)
+        sets = {"varied": aside, "longer": longer, "human chains": human}
+        runs = {f"{name}, given": given(notes, resolver) for name, notes in sets.items()}
+        runs |= {name: [(labels, resolver.resolve(note)) for labels, note in each] for name, each in from_xmi.items()}
+        for name, run in runs.items():
+            print(f"{method:13}{f'{name} ({len(run)})':32}{scores(run)}")
+    print(f"\n{'mentions':13}{'band':10}{'links':7}{'confidence':12}right")
+    report_calibration("given", runs["varied, given"])
+    report_calibration("from cTAKES", runs["varied, from cTAKES"])
+    report_speed(resolver)
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared") / "data"
-    report_speed(folder)
-    report_accuracy(folder)
+    main()

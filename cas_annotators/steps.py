@@ -62,20 +62,25 @@ class WithdrawalStep:
 
 
 class CoreferenceStep:
-    """Adds our chains."""
+    """Adds our chains. Two names of one concept of the dictionary count as synonyms."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, dictionary: Dictionary | None) -> None:
         from cas_annotators.coreference.resolver import CoreferenceResolver
 
         self._method = settings.coreference_method
-        self._resolver = CoreferenceResolver(method=self._method, knowledge=Knowledge(settings.knowledge))
+        knowledge = Knowledge(settings.knowledge)
+        lookup = ConceptMapper(dictionary, knowledge).lookup
+        ids = lru_cache(maxsize=20_000)(lambda phrase: [c.id for c in lookup(phrase) if not c.broader])
+        self._resolver = CoreferenceResolver(
+            method=self._method, knowledge=knowledge, model=settings.model, concepts=ids if dictionary else None
+        )
 
     def __call__(self, note: Note) -> Note:
         self.check(note)
         if our_chains(note):
             return note
         bare = note.with_readings(map(_as_found, note.readings))
-        found = [replace(chain, method=self._method) for chain in disjoint(self._resolver.resolve(bare))]
+        found = disjoint(self._resolver.resolve(bare))
         chains = replace(bare, chains=tuple(found)).with_readings(note.readings).chains
         return replace(note, chains=tuple(sorted(note.chains + chains, key=lambda chain: chain.members[0].begin)))
 
@@ -108,7 +113,7 @@ class Steps:
         self._links = links
         self._withdraw = dictionary and WithdrawalStep(settings, dictionary)
         self._ellipsis = EllipsisStep(settings, dictionary) if finds else None
-        self._coreference = CoreferenceStep(linking or settings) if links or dictionary else None
+        self._coreference = CoreferenceStep(linking or settings, dictionary) if links or dictionary else None
         self._concepts = dictionary and ConceptStep(settings, dictionary)
 
     def __reduce__(self) -> tuple[Any, ...]:

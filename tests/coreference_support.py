@@ -21,7 +21,7 @@ KINDS = {
 def parse(marked):
     """The text, its mentions, and the spans of each chain."""
     text, opened, mentions, chains = "", [], [], {}
-    for piece in re.split(r"(\[|\][A-Z]\d?)", marked):
+    for piece in re.split(r"(\[(?!\*\*)|(?<!\*\*)\][A-Z]\d?)", marked):
         if piece == "[":
             opened.append(len(text))
         elif piece.startswith("]"):

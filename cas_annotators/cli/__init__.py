@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from cas_annotators.cli.coreference import train_coreference
 from cas_annotators.cli.enrich import enrich
 from cas_annotators.cli.expand import expand
 from cas_annotators.cli.export import export
@@ -28,6 +29,7 @@ train.command("tagger")(train_tagger)
 evaluate.command("notes")(evaluate_notes)
 evaluate.command("xmi")(evaluate_xmi)
 app.command()(i2b2)
+train.command("coreference")(train_coreference)
 train.command("hypernyms")(train_hypernyms)
 evaluate.command("chains")(evaluate_chains)
 app.add_typer(train, name="train")

@@ -1,6 +1,7 @@
 import pytest
-from coreference_support import check
+from coreference_support import check, parse
 
+from cas_annotators.coreference.resolver import CoreferenceResolver
 from cas_annotators.lexicon.knowledge import Knowledge
 
 LINKED = [
@@ -24,15 +25,18 @@ LINKED = [
     ("defined-abbreviation", "Has [burning mouth syndrome (BMS)]P1. [BMS]P1 bothers her."),
     ("defined-abbreviation", "Has [PE (premature ejaculation)]P1. [Premature ejaculation]P1 persists."),
     ("shortened", "He has [a small left pleural effusion]P1. [The effusion]P1 was tapped."),
-    ("shortened", "[A displaced tibial fracture]P1 was set. [The leg fracture]P1 healed."),
+    ("paraphrase", "[A displaced tibial fracture]P1 was set. [The leg fracture]P1 healed."),
     ("shortened", "[DVT of the left leg]P1 was found. Plan for [deep venous thrombosis]P1."),
     ("elaborated", "Booked for [knee replacement]R1. She had [a right total knee arthroplasty]R1."),
     ("alias", "He takes [Xofluza]R1 ([baloxavir]R1) once."),
     ("predicate", "[The lump]P1 is [a lipoma]P1."),
     ("broader-term", "Biopsy showed [a liposarcoma]P1. [The tumor]P1 is deep."),
     ("broader-term", "Started [cefepime]R1. [The antibiotic]R1 helped."),
-    ("broader-term", "We gave [antibiotic therapy]R1 with [moxifloxacin]R1."),
+    ("narrower-term", "We gave [antibiotic therapy]R1 with [moxifloxacin]R1."),
     ("broader-term", "She had [a hemicolectomy]R1. [The colectomy]R1 went well."),
+    ("broader-term", "CT showed [a renal mass]P1. [The tumor]P1 was removed in May."),
+    ("narrower-term", "CT showed [a lung nodule]P1. On biopsy, [the adenocarcinoma]P1 was low grade."),
+    ("paraphrase", "She felt [dizzy]P1 at work. [The lightheadedness]P1 has passed."),
     ("general-mention", "She had [an appendectomy]R1 and [morphine]R. [The procedure]R1 went well."),
     ("general-mention", "[A colonoscopy]T1 was done. He tolerated [the procedure]R1."),
     ("general-mention", "He had [a seizure]P1 with [fever]P. [The episode]P1 was brief."),
@@ -44,6 +48,15 @@ LINKED = [
     ("pronoun", "We began [metformin]R1 for [diabetes]P. She tolerated [it]N1."),
 ]
 APART = [
+    "Ankle: No [joint effusion]P.\nKnee: No [joint effusion]P.",
+    "LEFT: [A cyst]P is seen.\nRIGHT: [A cyst]P is seen.",
+    "There is a 12 mm [nodule]P in the right upper lobe. A 4 mm [nodule]P is seen in the left lower lobe.",
+    "The liver has a [lesion]P measuring 2 cm. There is also a [lesion]P measuring 7 mm.",
+    "He was admitted with acute [back pain]P. He has had a chronic problem with [back pain]P for 20 years.",
+    "She had [pneumonia]P as a child. She is admitted today with [pneumonia]P.",
+    "He had [pericarditis]P ten years ago. He now presents with [pericarditis]P.",
+    "He finished [azithromycin]R in May. We will start [azithromycin]R.",
+    "She took [doxycycline]R. She needs another course of [doxycycline]R.",
     "[Left hip pain]P is new. [Right hip pain]P is old.",
     "[Upper lobe pneumonia]P cleared. Now [lower lobe pneumonia]P.",
     "[Acute bronchitis]P now. [Chronic bronchitis]P for years.",
@@ -97,12 +110,25 @@ def test_keeps_apart(marked):
     [
         "[Left knee pain]P1 began in May. [The knee pain]P1 grew. Now there is [right knee pain]P.",
         "[Left knee pain]P1 began. [The knee pain]P1 grew. [Right knee pain]P2 followed. [The knee pain]P2 is sharp.",
-        "[An appendectomy]R1 was done. [The procedure]R1 ended. [A colectomy]R2 followed. [The procedure]R2 ended.",
         "[A urinary catheter]R1 went in. [The catheter]R1 ran. [An epidural catheter]R2 too. [The catheter]R2 held.",
     ],
 )
 def test_a_short_mention_never_bridges_two_things(marked):
     check(marked)
+
+
+def test_the_procedure_is_not_the_one_before_a_newer_operation():
+    text, mentions, _ = parse(
+        "[An appendectomy]R was done. [The procedure]R ended. [A colectomy]R followed. [The procedure]R ended."
+    )
+    first = CoreferenceResolver().link(text, mentions)[0]
+    assert [member.mention for member in first.members] == mentions[:2]
+
+
+def test_a_plain_link_is_surer_than_a_guess():
+    (plain,) = check("He has [a small left pleural effusion]P1. [The effusion]P1 was tapped.")
+    (guess,) = check("He had [a seizure]P1 with [fever]P. [The episode]P1 was brief.")
+    assert plain.members[1].confidence > guess.members[1].confidence > 0.4
 
 
 def test_a_users_lists_extend_the_shipped_ones(tmp_path):

@@ -1,6 +1,7 @@
 """From what cTAKES or CLAMP marked: nests, people that we find, readings and stored chains."""
 
 import re
+import textwrap
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from coreference_support import parse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cas_annotators import Pipeline, Settings
 from cas_annotators.coreference.resolver import CoreferenceResolver
 from cas_annotators.note import Chain, Concept, Kind, Member, Mention, Note, Reading
 
@@ -53,14 +55,25 @@ def chains_of(note, method="default"):
         ("Seen by the surgeon, Dr. Ann B. Lee, today. Dr. Lee left.", [["the surgeon", "Dr. Ann B. Lee", "Dr. Lee"]]),
         ("I saw it.\nSincerely,\nAnn Lee, M.D.", [["I", "Ann Lee, M.D"]]),
         ("Urology was consulted. Cleared by Urology.", [["Urology", "Urology"]]),
-        ("Anesthesia was induced. Anesthesia was reversed.", []),
+        ("Anesthesia was induced. They watched the monitor.", []),
         ("Family history is blank. Family planning was discussed.", []),
         ("Axis I is deferred. Type I is likely. US was done. US was clear. HER-2 is high. HER-2 was checked.", []),
         (
             "This 70-year-old man is well. His daughter manages [his insulin]R, and she knows it well.",
-            [["This 70-year-old man", "His", "his"], ["daughter", "she"]],
+            [["This 70-year-old man", "His", "his"], ["daughter", "she"], ["his insulin", "it"]],
         ),
         ("This 70-year-old man is well. Kim drove, and she waits.", []),
+        ("There is a renal [mass]P. The lesion is solid.", [["a renal mass", "The lesion"]]),
+        ("She has [lupus]P. Her disease is quiet.", [["She", "Her"], ["lupus", "Her disease"]]),
+        ("A [CT]O was done. The study was normal.", [["A CT", "The study"]]),
+        ("Has two [polyps]P. They were removed.", [["two polyps", "They"]]),
+        ("Seen by Urology. They placed a [stent]O.", [["Urology", "They"]]),
+        ("Mr. ___ is a 35M with [gout]P. He limps.", [["Mr. ___", "a 35M", "He"]]),
+        (
+            "Seen by Dr. [**Name 7**] and Dr. [**Name 8**]. Call Dr. [**Name 7**] today.",
+            [["Dr. [**Name 7**]"] * 2],
+        ),
+        ("The patient rests. In no distress, healthy-appearing male.", [["The patient", "healthy-appearing male"]]),
         ("", []),
     ],
 )
@@ -117,16 +130,40 @@ def stored(*mentions):
     return Chain(tuple(Member(mention.begin, mention.end, mention) for mention in mentions), upstream=True)
 
 
-def test_stored_chains_are_not_repeated():
+@pytest.mark.parametrize("method", METHODS)
+def test_upstream_chains_play_no_part(method):
     note = note_of("Has [gout]P and [asthma]P. The [gout]P hurts. The [asthma]P is mild.")
-    assert chains_of(replace(note, chains=(stored(*note.mentions[::2]),))) == [["asthma", "The asthma"]]
+    wrong = stored(note.mentions[0], note.mentions[3])
+    assert chains_of(replace(note, chains=(wrong,)), method) == [["gout", "The gout"], ["asthma", "The asthma"]]
 
 
-def test_two_stored_chains_are_not_bridged():
-    note = note_of("Has [gout]P. " * 6)
-    m = note.mentions
-    assert len(chains_of(note)) == 1
-    assert chains_of(replace(note, chains=(stored(m[1], m[2]), stored(m[3], m[4])))) == []
+def test_two_names_of_a_concept_in_the_users_dictionary_are_one(tmp_path):
+    note = note_of("He has [Zorbal disease]P. We treat the [quillitis]P with rest.")
+    (tmp_path / "terms.bsv").write_text("C0000001|T047|Zorbal disease\nC0000001|T047|quillitis\n")
+    assert Pipeline(Settings(only="coreference")).annotate(note).chains == ()
+    (chain,) = Pipeline(Settings(only="coreference", dictionary=tmp_path / "terms.bsv")).annotate(note).chains
+    assert [member.rule for member in chain.members] == ["", "same-concept"]
+
+
+def test_a_mention_far_back_in_a_long_note_is_found():
+    note = note_of("She has [gout]P. " + "No [cough]P. " * 400 + "Her [gout]P is quiet.")
+    assert ["gout", "Her gout"] in chains_of(note)
+
+
+LETTER = (
+    "Mr. Roe is a 61-year-old man who was seen by Dr. X for a [cough]P. CT showed a left lung [mass]P. The lesion is "
+    "solid, and he tells us that his [cough]P is worse. Dr. X will see him after the scan is read again."
+)
+
+
+@pytest.mark.parametrize(
+    "layout", [str.upper, lambda text: textwrap.fill(text, 60), lambda text: textwrap.fill(text.upper(), 72)]
+)
+def test_links_do_not_depend_on_capitals_or_wrapping(layout):
+    note = note_of(LETTER)
+    own, other = (CoreferenceResolver().resolve(replace(note, text=text)) for text in (note.text, layout(note.text)))
+    assert len(own) >= 4
+    assert other == own
 
 
 WORDS = re.split(
@@ -150,4 +187,7 @@ def test_any_note_gives_ordered_chains_that_share_no_member(method, words, data)
     assert len(members) == len(set(members))
     for chain in chains:
         assert [bool(member.rule) for member in chain.members] == [False] + [True] * (len(chain.members) - 1)
+        confidences = [member.confidence for member in chain.members[1:]]
+        assert chain.members[0].confidence is None
+        assert all(0 < c < 1 if method == "default" else c is None for c in confidences)
         assert [member.begin for member in chain.members] == sorted(member.begin for member in chain.members)

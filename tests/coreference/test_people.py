@@ -31,6 +31,13 @@ CASES = [
     "[The patient]H1 goes home. Call [your]H1 doctor if [you]H1 have pain.",
     "[The patient]H is well. Thank [you]H1 for the consult. We follow with [you]H1.",
     "[The patient]H was referred to [Home Health]H.",
+    "[The patient]H1 is [a man]H1. [His]H1 [son]H2 lives nearby. [He]H2 works as a teacher.",
+    "[The patient]H1 is [a woman]H1. [Her]H1 [niece]H2 visits daily. [She]H2 is a pharmacist.",
+    "[The patient]H1 is [a man]H1. [His]H1 [son]H lives nearby. [He]H1 denies tobacco.",
+    "[The patient]H1 is [a man]H1. [He]H1 lives with [his]H1 [son]H. [He]H1 works as a teacher.",
+    "[The patient]H1 is [a 2-year-old boy]H1.\nEXAM: [Father]H is 30. [He]H1 moves all extremities.",
+    "[The patient]H1 is [a man]H1. [Dr. Lee]H2 was paged and [he]H2 is coming.",
+    "[Mr. [**Last Name 3**]]H1 fell. [Dr. [**Last Name 4**]]H came. [Mr. [**Last Name 3**]]H1 is well.",
 ]
 
 

@@ -10,7 +10,7 @@ from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.text.words import singular
 
 _LONGEST = 7  # letters
-_SHORTEST_UNDEFINED = 3
+_SHORTEST_UNDEFINED, _LONGEST_UNDEFINED = 3, 5
 _SKIPPED = frozenset({"of", "and", "the", "with", "to", "in", "for", "'s", "/"})
 
 
@@ -18,7 +18,7 @@ def defined(document: NoteWords, resources: Resources) -> dict[str, Words]:
     """The abbreviations that the note defines, as "deep brain stimulator (DBS)" or "DBS (deep brain stimulator)"."""
     words = document.words
     senses: dict[str, Words] = {}
-    for position in [position for position, word in enumerate(words[:-2]) if word == "(" and position]:
+    for position in [position for position in document.positions({"("}) if 0 < position < len(words) - 2]:
         if words[position + 2] == ")" and _is_short(document, position + 1):
             short = words[position + 1]
             before = words[max(0, position - 2 * len(short)) : position]
@@ -35,12 +35,15 @@ def defined(document: NoteWords, resources: Resources) -> dict[str, Words]:
 def inferred(document: NoteWords, items: Sequence[Item], resources: Resources) -> dict[str, Words]:
     """For an abbreviation of several senses, or an unlisted one, the sense that another mention spells out."""
     parser = resources.parser
-    mixed = (item for item in items if not document.text[item.begin + 1 : item.end].islower())
-    shorts = {parser.stem(document.words[w]) for i in mixed for w in range(i.first, i.stop) if _is_short(document, w)}
-    shorts = {short for short in shorts if len(parser.senses.get(short, ())) != 1}
+    shorts = {word for item in items for word in item.words if len(parser.senses.get(word, ())) > 1}
+    shorts |= {word for item in items if _is_unlisted(word := item.words[-1], resources)}
+    shorts -= resources.cues.boundaries
     if not shorts:
         return {}
-    phrases = {tuple(singular(word) for word in item.words if word not in resources.cues.determiners) for item in items}
+    plain = resources.cues.determiners
+    phrases = {
+        tuple([singular(word) for word in words if word not in plain]) for words in {item.words for item in items}
+    }
     initials: dict[str, set[Words]] = defaultdict(set)
     for phrase in phrases:
         initials["".join([word[0] for word in phrase if word not in _SKIPPED])].add(phrase)
@@ -50,15 +53,41 @@ def inferred(document: NoteWords, items: Sequence[Item], resources: Resources) -
         if short in parser.senses:  # no more of these than the list has, so the searches stay linear
             found = {sense for sense in parser.senses[short] if f" {' '.join(sense)} " in said}
         else:
-            found = initials[short] if len(short) >= _SHORTEST_UNDEFINED else set()
+            found = initials[short]
         if len(found) == 1:
             senses[short] = found.pop()
     return senses
 
 
+def is_alias(document: NoteWords, earlier: Item, later: Item) -> bool:
+    """Whether one stands in brackets after the other, and its letters are found in order in the other's words.
+
+    That is Schwartz and Hearst's test, which takes "CA19-9" and "SUVmax" too.
+    """
+    between = document.words[earlier.stop : later.first + 1]
+    if not 1 <= len(between) <= 2 or between[0] not in ("(", "["):
+        return False
+    short, long = sorted(([w for w in item.words if w[0].isalnum()] for item in (earlier, later)), key=_letters)
+    letters = "".join(filter(str.isalpha, "".join(short))).removesuffix("s")
+    if not 1 < len(letters) <= 2 * _LONGEST or 2 * len(letters) > _letters(long):
+        return False
+    starts = [place for place, word in enumerate(long) if word[0] == letters[0]]
+    rest = iter("".join(long[starts[0] :]) if starts else "")
+    return all(letter in rest for letter in letters) or set(letters) <= {word[0] for word in long}
+
+
+def _letters(words: Sequence[str]) -> int:
+    return sum(map(len, words))
+
+
+def _is_unlisted(word: str, resources: Resources) -> bool:
+    return _SHORTEST_UNDEFINED <= len(word) <= _LONGEST_UNDEFINED and word not in resources.parser.senses
+
+
 def _is_short(document: NoteWords, position: int) -> bool:
+    """Capitals are not asked for: the letters must spell the long form, which plain words seldom do."""
     word = document.words[position]
-    return 1 < len(word) <= _LONGEST and word[0].isalpha() and document.spelling(position).removesuffix("s").isupper()
+    return 1 < len(word) <= _LONGEST and word[0].isalpha()
 
 
 def _abbreviates(short: str, long: Sequence[str]) -> bool:

@@ -1,10 +1,11 @@
 """Turn what the upstream tool marked into whole phrases, and find the general mentions that it missed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from cas_annotators.coreference.mentions.items import CONCEPTS, TYPES, Item, Type
+from cas_annotators.coreference.mentions.items import CONCEPTS, SIBLINGS, TYPES, Item, Type
 from cas_annotators.coreference.mentions.note_words import NoteWords
+from cas_annotators.coreference.mentions.phrase_tagger import Tagged
 from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.note import Kind, Mention, Note, Reading
 from cas_annotators.text.words import singular
@@ -22,7 +23,10 @@ _UNITS = _DOSE_UNITS | {"cm", "mm", "ml", "cc"}
 class ConceptFinder:
     """Makes one item of each nest of upstream mentions, of each reading and of each general mention."""
 
-    def __init__(self, document: NoteWords, resources: Resources) -> None:
+    def __init__(self, document: NoteWords, resources: Resources, tagged: Sequence[Tagged] | None = None) -> None:
+        """With `tagged`, those phrases give the edges and the types, and the ones that upstream missed are added."""
+        self._tagged = tagged
+        self._phrases: dict[int, Tagged] = {}  # by each of their words
         self._document = document
         self._words = document.words
         self._resources = resources
@@ -34,10 +38,27 @@ class ConceptFinder:
     def find(self, note: Note) -> list[Item]:
         """The items, in no order."""
         readings = [self._reading(reading) for reading in note.readings if TYPES.get(reading.kind) in CONCEPTS]
-        marked = (mention for mention in note.mentions if TYPES.get(mention.kind) in CONCEPTS)
+        marked = [mention for mention in note.mentions if TYPES.get(mention.kind) in CONCEPTS]
+        tagged = list(self._cut(self._tagged or (), marked))
+        self._phrases = {word: phrase for phrase in tagged for word in range(phrase.first, phrase.stop)}
         # From the right, so that a phrase's head comes before the mentions that only modify it.
         nests = (self._nest(mention) for mention in sorted(marked, key=_head_first))
-        return [item for item in chain(readings, nests, self._general()) if item and item.section != "index"]
+        found = chain(readings, nests, map(self._unmarked, tagged), self._general())
+        return [item for item in found if item and item.section != "index"]
+
+    def _cut(self, tagged: Sequence[Tagged], marked: Sequence[Mention]) -> Iterator[Tagged]:
+        """Part "resection of the mass" at its preposition, if upstream has "mass" as a mention and not the whole."""
+        widest: dict[int, tuple[int, Type]] = {}  # for each last word
+        for mention in reversed(marked if tagged else ()):
+            first, stop = self._document.covering(mention.begin, mention.end)
+            widest[stop] = first, TYPES[mention.kind]
+        for phrase in tagged:
+            first, type_ = widest.get(phrase.stop, (0, phrase.type))
+            cuts = [word for word in range(phrase.first + 1, first) if self._words[word] in self._cues.prepositions]
+            if cuts:
+                yield from (phrase._replace(stop=cuts[-1]), phrase._replace(first=cuts[-1] + 1, type=type_))
+            else:
+                yield phrase
 
     def _reading(self, reading: Reading) -> Item:
         document = self._document
@@ -46,13 +67,17 @@ class ConceptFinder:
             self._rebuilt.setdefault(word, []).append(own)
         self._expressions.update(dict.fromkeys(range(*document.covering(*reading.expression)), reading.expression))
         item = document.item(reading, reading.begin, reading.end)
-        item.facts[reading.expression] = item
+        item.facts[SIBLINGS, reading.expression] = item
         return item
 
     def _nest(self, mention: Mention) -> Item | None:
         first, stop = self._document.covering(mention.begin, mention.end)
+        if stop - first > 2 and (self._words[first], self._words[stop - 1]) == ("(", ")"):
+            first, stop = first + 1, stop - 1
         if first >= stop or stop - 1 in self._taken or stop - 1 in self._document.headings:
             return None
+        if (phrase := self._phrases.get(stop - 1)) and self._is_whole(phrase):
+            return self._in_phrase(mention, first, stop, phrase)
         low, high = self._document.bounds(self._document.sentence(stop - 1))
         head = self._last_head(stop, high)
         if self._is_no_concept(first, head, high):
@@ -64,8 +89,45 @@ class ConceptFinder:
         document = self._document
         item = document.item(mention, min(mention.begin, document.begins[start]), document.ends[end - 1])
         item.type = self._type(item, head > stop)
+        if self._tagged is not None and not phrase:
+            item.belief = 0
         if expression := self._expressions.get(stop - 1):
-            item.facts[expression] = item
+            item.facts[SIBLINGS, expression] = item
+        return item
+
+    def _is_whole(self, phrase: Tagged) -> bool:
+        """Whether no item and no coordination has a share in it."""
+        return all(map(self._is_free, range(phrase.first, phrase.stop)))
+
+    def _in_phrase(self, mention: Mention, first: int, stop: int, phrase: Tagged) -> Item | None:
+        """The phrase stands for the mention that holds its head, not for the "sinus" of "a sinus infection"."""
+        document = self._document
+        if stop < phrase.stop and not self._ends_a_name(stop, phrase):
+            return None
+        self._taken.update(range(min(first, phrase.first), phrase.stop))
+        begin, end = document.begins[phrase.first], document.ends[phrase.stop - 1]
+        item = document.item(mention, min(mention.begin, begin), max(mention.end, end))
+        item.belief = phrase.belief
+        if mention.kind not in (Kind.TEST, Kind.TREATMENT) or stop < phrase.stop:
+            item.type = phrase.type
+        return item
+
+    def _ends_a_name(self, stop: int, phrase: Tagged) -> bool:
+        """Whether the rest of the phrase only finishes or places what ends here: "placement", "of the knee"."""
+        following = self._words[stop]
+        return (
+            following in self._cues.prepositions
+            or not following.isalpha()
+            or self._last_head(stop, phrase.stop) > stop
+            or phrase.type is not Type.PROBLEM
+        )
+
+    def _unmarked(self, phrase: Tagged) -> Item | None:
+        if not self._is_whole(phrase) or self._cues.function_words.issuperset(self._words[phrase.first : phrase.stop]):
+            return None
+        self._taken.update(range(phrase.first, phrase.stop))
+        item = self._document.found(phrase.type, phrase.first, phrase.stop)
+        item.belief = phrase.belief
         return item
 
     def _is_replaced(self, first: int, stop: int, start: int) -> bool:
@@ -84,7 +146,7 @@ class ConceptFinder:
             return True
         first += stop - first > 1 and words[first] in self._cues.determiners
         if stop - first == 1 and (words[first] in self._cues.boundaries or len(words[first]) == 1):
-            return not (self._document.spelling(first).isupper() and words[first] in self._resources.parser.senses)
+            return True
         return " ".join(map(singular, words[first:stop])) in self._cues["no concept"]
 
     def _last_head(self, stop: int, high: int) -> int:
@@ -107,7 +169,7 @@ class ConceptFinder:
             return first
         while start > max(low, first - _MOST_MODIFIERS) and self._is_modifier(start - 1, low):
             start -= 1
-        if start - 2 >= low and words[start - 1] == "of" and words[start - 2] == "exacerbation":
+        if start - 2 >= low and words[start - 1] == "of" and words[start - 2] in self._cues["flare"]:
             return self._phrase_start(start - 2, low)
         if start > low and words[start - 1] in self._cues.determiners and words[start - 1] not in ("no", "that"):
             return start - 1
@@ -119,7 +181,11 @@ class ConceptFinder:
         if self._is_joined(position + 1):
             return True
         if position in self._document.headings or word in self._cues.boundaries:
-            return word == "back" and previous in ("low", "lower", "upper", "his", "her", "chronic")
+            return self._is_body_part(word) and (
+                previous in self._cues.determiners
+                or previous in self._resources.parser.describing
+                or (previous,) in self._resources.parser.fields.values
+            )
         if not word[0].isalpha():
             return word.isdigit() and previous in _NUMBERED
         if word in self._resources.parser.describing:
@@ -129,6 +195,10 @@ class ConceptFinder:
         if word in _UNITS or (word,) in self._resources.persons.roles.values:
             return False
         return not word.endswith("ly") and singular(word) == word  # "manages" is a verb
+
+    def _is_body_part(self, word: str) -> bool:
+        """Some are also verbs or adverbs, but not after a determiner or an adjective: "his back pain"."""
+        return self._resources.parser.fields.values.get((word,), ("",))[0] == "parts"
 
     def _site_end(self, stop: int, high: int) -> int:
         """Pass a phrase that says where: "pain in the left knee"."""
@@ -175,12 +245,13 @@ class ConceptFinder:
     def _general(self) -> Iterator[Item]:
         """Those such as "the procedure" and "this study" that upstream left unmarked."""
         words, general = self._words, self._resources.meanings.general
-        for first in [position for position, word in enumerate(words[:-1]) if word in _DEFINITE]:
+        for first in [position for position in self._document.positions(_DEFINITE) if position + 1 < len(words)]:
             if listed := general.get((singular(words[first + 1]),)):
                 item = self._document.found(Type(listed[0]), first, first + 2)
                 following = self._document.next(item)
                 ends = not following[:1].isalpha() or following in self._cues.boundaries
                 if (ends or self._cues.is_verb(following)) and self._is_free(first + 1):
+                    item.belief = 0
                     yield item
 
     def _is_free(self, word: int) -> bool:

@@ -17,6 +17,7 @@ class Type(StrEnum):
     PRONOUN = "pronoun"
 
 
+SIBLINGS = "siblings"  # the fact that keeps the readings of one coordination apart
 CONCEPTS = (Type.PROBLEM, Type.TEST, Type.TREATMENT)
 KINDS = {
     Type.PROBLEM: Kind.DISORDER,
@@ -46,6 +47,7 @@ class Item:
     words: Words  # of a reading, those of its rebuilt text
     sentence: int
     section: str  # a class of sections.txt, or ""
+    belief: float = 1.0  # that it names a problem, test or treatment
     # What tells its referent from others. Two clusters that differ in a fact are never joined.
     facts: dict[object, object] = field(default_factory=dict)
     # Sides, sites and modifiers that have opposites.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import permutations
+from string import punctuation
 from typing import Generic, TypeVar
 
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -89,6 +90,11 @@ class Cues:
         self.verbs = self.auxiliaries | self["verb"]
         self.function_words = frozenset().union(*grammar.values())
         self.boundaries = self.function_words | self.verbs | self["adverb"]
+        self.plain = self.boundaries.union(punctuation)  # what tells nothing of a topic
+        self.classes: dict[str, list[str]] = {}  # of each word
+        for name, words in self._cues.items():
+            for word in words:
+                self.classes.setdefault(word, []).append(name)
 
     def __getitem__(self, name: str) -> frozenset[str]:
         """A class of coreference_cues.txt."""

@@ -1,15 +1,13 @@
-"""Parse a mention into Jindal and Roth's semantic representation."""
+"""Sort a mention's words into modifiers, body parts, locations and the rest, each in a standard form."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice, product
 
 from cas_annotators.coreference.mentions.lists import Cues, Phrases, Words, classes, exclusions, stems, synonyms
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.text.words import singular
 
-_MOST_SENSES = 16  # combinations, for a mention with several ambiguous abbreviations
 _LEVEL = re.compile(r"[clts]\d\d?")
 _NOUNS = {"emic": "emia", "penic": "penia", "pneic": "pnea", "uric": "uria", "plegic": "plegia", "pathic": "pathy"}
 _ADJECTIVE = re.compile(rf"(?<=\w{{4}})(?:{'|'.join(_NOUNS)})$")
@@ -42,21 +40,18 @@ class Parser:
         self.drugs = frozenset(drug for _, (drug,) in drugs)
         rows = knowledge.rows("equivalences")
         self._classes = Phrases([*((stems(term), stems(row[0])) for row in rows for term in row), *drugs])
-        self.hypernyms = {words[0]: broader for words, broader in synonyms(knowledge, "hyponyms") if len(words) == 1}
         self.modifiers = classes(knowledge, "modifiers")
-        self.antonyms = exclusions(knowledge, "antonyms", "antonyms_wordnet")
-        self.incompatible = exclusions(knowledge, "incompatible_terms")
         self.opposites = exclusions(knowledge, "antonyms", "antonyms_wordnet", "incompatible_terms")
         self.describing = frozenset().union(*(self.modifiers[c] for c in ("degree", "course", "manner", "another")))
         self.fields = self._fields(knowledge)
         self.parse = lru_cache(maxsize=20_000)(self._parse)
-        self._options = lru_cache(maxsize=20_000)(self._find_options)
+        self._sense = lru_cache(maxsize=20_000)(self._find_sense)
 
     def _fields(self, knowledge: Knowledge) -> Phrases[tuple[str, str]]:
         adjectives = (row for row in knowledge.rows("anatomical_adjectives") if len(row) > 1)
         return Phrases(
             [
-                *((stems(term), ("rest", term)) for term in self.antonyms),
+                *((stems(term), ("rest", term)) for term in self.opposites),
                 *((stems(term), ("empty", term)) for term in self.modifiers["empty"]),
                 *((stems(row[0]), ("parts", row[1])) for row in adjectives),
                 *((stems(term), ("modifiers", term)) for term in self.describing),
@@ -73,19 +68,14 @@ class Parser:
 
     def _parse(self, words: Words) -> Parse:
         """The mention's parse, with each abbreviation in its commonest sense."""
-        return self._sort(tuple([part for word in words for part in self._options(word, len(words) == 1)[0]]))
+        return self._sort(tuple([part for word in words for part in self._sense(word, len(words) == 1)]))
 
-    def parses(self, words: Words) -> list[Parse]:
-        """The mention's parse for each way to expand its abbreviations."""
-        choices = product(*(self._options(word, len(words) == 1) for word in words))
-        return [self._sort(sum(choice, ())) for choice in islice(choices, _MOST_SENSES)]
-
-    def _find_options(self, word: str, alone: bool) -> tuple[Words, ...]:
-        """The senses of a word, in the singular. A function word is an abbreviation only where it stands alone."""
+    def _find_sense(self, word: str, alone: bool) -> Words:
+        """The first sense of a word, in the singular. A function word is an abbreviation only where it stands alone."""
         word = self.stem(word)
         if word in self.senses and (alone or word not in self._cues.boundaries):
-            return self.senses[word]
-        return ((word,),)
+            return self.senses[word][0]
+        return (word,)
 
     def _standard(self, spelled: Words) -> Words:
         """The words with each member of an equivalence class replaced by the first of its class."""

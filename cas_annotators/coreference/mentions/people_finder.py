@@ -1,19 +1,24 @@
 """Find people and pronouns, which neither cTAKES nor CLAMP marks."""
 
-from collections.abc import Container, Iterator, Set
-from itertools import groupby
+from collections.abc import Iterator, Sequence, Set
 
 from cas_annotators.coreference.mentions.items import Item, Type
+from cas_annotators.coreference.mentions.name_finder import NameFinder
 from cas_annotators.coreference.mentions.note_words import NoteWords
-from cas_annotators.coreference.mentions.person_reader import AGE_UNITS, PRONOUNS
+from cas_annotators.coreference.mentions.person_reader import AGE_UNITS, AGED, GENDERS, PRONOUNS, SHORT_AGE
 from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.note import Span
+from cas_annotators.text.tokens import HIDDEN
 from cas_annotators.text.words import singular
 
 THING_PRONOUNS = frozenset({"it", "its", "itself", "this", "that", "these", "those", "which", "they", "them", "their"})
 _ALL_PRONOUNS = THING_PRONOUNS.union(PRONOUNS)
 _DEMONSTRATIVES = frozenset({"this", "these", "those"})
-_LONGEST_NAME = 3
+_AFTER_A_SHORT_AGE = frozenset(
+    {",", "with", "w", "p/w", "h/o", "s/p", "who", "presents", "presenting", "here", "admitted"}
+)
+_MEASURED = frozenset({"t", "temp", "temperature", "tmax", "size"})  # "Temp: 99F"
+_REACH_OF_THEY = 30  # words
 _LONGEST_DESCRIPTION = 12
 _NUMBERED = frozenset(
     {"axis", "type", "stage", "grade", "class", "phase", "tanner", "level", "troponin", "lead", "zone"}
@@ -31,72 +36,20 @@ class PeopleFinder:
         self._persons = resources.persons
         self._concepts = concepts
         self._taken = set(document.headings)
-        self._ages_at = [old for old in self._positions({"old"}) if old >= 3]
+        self._names = NameFinder(document, resources, concepts, self._taken)
 
     def find(self) -> list[Item]:
         """The items, in no order."""
         items = []
-        for finder in (self._names, self._roles, self._ages, self._bare_names):
+        for finder in (self._names.titled, self._roles, self._ages, self._names.bare):
             for first, stop in finder():
                 if stop - 1 not in self._taken:
                     self._taken.update(range(first, stop))
                     items.append(self._document.found(Type.PERSON, first, stop))
-        items += self._pronouns()
+                    if self._words[stop : stop + 1] == ["'s"]:
+                        items[-1].end = self._document.ends[stop]
+        items += self._pronouns(tuple(items))
         return [item for item in items if item.section != "index"]
-
-    def _positions(self, wanted: Container[str]) -> list[int]:
-        return [position for position, word in enumerate(self._words) if word in wanted]
-
-    def _names(self) -> Iterator[Span]:
-        titles = self._persons.titles
-        for position in self._positions(titles):
-            if self._document.spelling(position)[0].isupper():
-                found = self._signed(position) if titles[self._words[position]] == "degree" else self._titled(position)
-                if found:
-                    yield found
-
-    def _titled(self, title: int) -> Span | None:
-        """As in "Dr. Ann Lee". In capitals, "MS" and "MR" are titles only with their full stop."""
-        words = self._words
-        stopped = words[title + 1 : title + 2] == ["."]
-        if self._document.spelling(title).isupper() and not (stopped and self._is_capitals(title + 2)):
-            return None
-        start = stop = title + 1 + stopped
-        while stop - start <= _LONGEST_NAME and self._is_name(stop, first=stop == start) and self._same_line(stop):
-            stop += 1
-            initial = len(words[stop - 1]) == 1 and stop - 1 > start and words[stop : stop + 1] == ["."]
-            if initial and self._is_name(stop + 1):
-                stop += 1
-        return (title, stop) if stop > start else None
-
-    def _signed(self, degree: int) -> Span | None:
-        """As in "Ann Lee, MD"."""
-        start = stop = degree - (degree > 0 and self._words[degree - 1] == ",")
-        while stop - start <= _LONGEST_NAME and start > 0 and self._is_name(start - 1) and self._same_line(start):
-            start -= 1
-            if start > 1 and self._words[start - 1] == "." and len(self._words[start - 2]) == 1:
-                start -= 1
-        return (start, degree + 1) if stop - start > 1 and start not in self._taken else None
-
-    def _is_capitals(self, position: int) -> bool:
-        return (
-            position < len(self._words)
-            and len(self._words[position]) > 1
-            and self._document.spelling(position).isupper()
-        )
-
-    def _is_name(self, position: int, *, first: bool = False) -> bool:
-        if position >= len(self._words) or not self._document.spelling(position)[0].isupper():
-            return False
-        word = self._words[position]
-        if first:
-            return len(word) == 1 or word not in self._cues.function_words
-        plain = word not in self._cues.function_words and word not in PRONOUNS and word not in self._persons.titles
-        return plain and position not in self._document.headings
-
-    def _same_line(self, position: int) -> bool:
-        document = self._document
-        return document.text[document.ends[position - 1] : document.begins[position]] in (" ", "  ", "-", "")
 
     def _roles(self) -> Iterator[Span]:
         """From the right, so that "baby boy" and "the cardiology team" are found whole."""
@@ -113,15 +66,15 @@ class PeopleFinder:
         return self._persons.roles.values.get((singular(self._words[position]),), ("",))[0] == "service"
 
     def _names_a_person(self, start: int, stop: int, high: int, category: str) -> bool:
-        word, spelling = self._words[start], self._document.spelling(start)
+        word = self._words[start]
         following = self._words[stop] if stop < high else "."
-        if len(word) <= 2 and (word == "pt") == spelling.isupper():  # "PT" is a test or a therapy
-            return False
+        if len(word) <= 2 and (start in self._concepts or not following[0].isalpha() or following in ("and", "or")):
+            return following == "'s"  # "PT" can be a test or a therapy
         if category == "service":
             return self._is_called(start, stop, following)
         if word == "family":
             return not following[0].isalpha() or self._is_verb_or_boundary(following)
-        if self._words[start - 1] == "well" or (word in ("male", "female", "gravida") and self._is_bare(start)):
+        if self._words[start - 1] == "well" or (category in GENDERS and self._is_bare(start)):
             return False  # "well-child check", "the breasts are female"
         if category == "patient" and start > 0 and self._words[start - 1] in ("the", "this"):
             return True
@@ -130,10 +83,11 @@ class PeopleFinder:
     def _is_called(self, start: int, stop: int, following: str) -> bool:
         """Whether "cardiology" or "anesthesia" stands for the people, and not for what they do."""
         previous = self._words[start - 1] if start else "."
-        if "consulted" in self._words[stop : stop + 3]:
+        if "consulted" in (previous, *self._words[stop : stop + 3]):
             return True
-        capital = self._document.spelling(start)[0].isupper() and previous in ("by", "with", "of", "to", "from", "per")
-        return (capital or (previous == "by" and start not in self._concepts)) and not self._modifies(following)
+        acts = previous in (".", ":") and following in self._cues["clinician verb"]
+        named = acts or previous in ("by", "with", "to", "from", "per")
+        return named and (start not in self._concepts or previous == "by") and not self._modifies(following)
 
     def _is_bare(self, start: int) -> bool:
         previous = self._words[start - 1] if start else "."
@@ -151,7 +105,7 @@ class PeopleFinder:
 
     def _phrase_start(self, start: int, low: int, category: str) -> int:
         """Take in "a pleasant, 60-year-old" before "man", and "his" or "the" before anyone."""
-        words, first = self._words, start
+        words, first, after_comma = self._words, start, None
         for position in range(start - 1, max(low, start - _LONGEST_DESCRIPTION) - 1, -1):
             word = words[position]
             if word in self._cues.determiners and word not in ("no", "that", "both"):
@@ -162,10 +116,16 @@ class PeopleFinder:
                 or position in self._taken
                 or word in (":", ".", "'s")
             ):
+                if word not in self._cues.verbs and word.isalpha():  # "in no distress, healthy male"
+                    first = after_comma or first
                 break
+            if word == ",":
+                after_comma = after_comma or first
             if word == "," and (category in ("relative", "clinician", "patient") or position == start - 1):
                 break
-            if word.isalnum() and (category not in ("patient", "relative") or self._describes(position)):
+            if (word.isalnum() or word in (HIDDEN, "/", "y.o", "y/o")) and (
+                category not in ("patient", "relative") or self._describes(position)
+            ):
                 first = position
             elif word != ",":
                 break
@@ -176,51 +136,63 @@ class PeopleFinder:
         return word.isdigit() or word in AGE_UNITS or word in self._cues["describes a person"]
 
     def _ages(self) -> Iterator[Span]:
-        """As in "a 66-year-old", with no noun after it."""
-        words = self._words
-        for old in self._ages_at:
-            aged = words[old - 1] in AGE_UNITS and words[old - 3] in ("a", "an", "this")
-            if aged and old < len(words) - 1 and not self._modifies(words[old + 1]):
-                yield old - 3, old + 1
+        """As in "a 66-year-old", "a 2-1/2-year-old" and "34 yo", with no noun after it, and "68M"."""
+        words, document = self._words, self._document
+        short = [word for word in document.vocabulary if word[0].isdigit() and SHORT_AGE.fullmatch(word)]
+        for position in document.positions(AGED.union(short)):
+            word, start = words[position], position
+            if word in AGED:
+                start -= word == "old" and words[position - 1] in AGE_UNITS
+                while start > 0 and (words[start - 1].isdigit() or words[start - 1] in ("/", HIDDEN)):
+                    start -= 1
+                if start == position:
+                    continue
+            elif position in self._concepts:
+                continue
+            article = start > 0 and words[start - 1] in ("a", "an", "this")
+            opens = word != "old" and (start == document.bounds(document.sentence(start))[0] or words[start - 1] == ":")
+            following = words[position + 1] if position + 1 < len(words) else "."
+            ends = following in _AFTER_A_SHORT_AGE or (word in AGED and not self._modifies(following))
+            if (article or opens) and ends and (word in AGED or words[start - 2] not in _MEASURED):
+                yield start - article, position + 1
 
-    def _bare_names(self) -> Iterator[Span]:
-        """The name that opens "Ann Lee is a 9-year-old", there and wherever else its words stand."""
-        words, document, names = self._words, self._document, set[str]()
-        for old in self._ages_at:
-            low = max(document.bounds(document.sentence(old))[0], old - _LONGEST_DESCRIPTION)
-            verb = next(
-                (word for word in range(low, old) if words[word] == "is" and words[word + 1] in ("a", "an")), low
-            )
-            own = [word for word in range(low, verb) if word not in document.headings]
-            if len(own) <= _LONGEST_NAME and all(self._is_bare_name(word) for word in own):
-                names.update(words[word] for word in own)
-        found = filter(self._is_bare_name, self._positions(names) if names else ())
-        for _, run in groupby(enumerate(found), key=lambda pair: pair[1] - pair[0]):
-            positions = [position for _, position in run]
-            yield positions[0], positions[-1] + 1
-
-    def _is_bare_name(self, position: int) -> bool:
-        word = self._words[position]
-        known = word in self._cues.boundaries or word in PRONOUNS or (word,) in self._persons.roles.values
-        return self._document.spelling(position).istitle() and not known and position not in self._taken
-
-    def _pronouns(self) -> Iterator[Item]:
+    def _pronouns(self, people: Sequence[Item]) -> Iterator[Item]:
         document = self._document
-        for position in self._positions(_ALL_PRONOUNS):
-            if position not in document.headings:
-                word = self._words[position]
-                item = document.found(Type.PRONOUN if word in THING_PRONOUNS else Type.PERSON, position, position + 1)
-                if self._is_pronoun(item, word):
-                    yield item
+        groups = {item.stop - 1 for item in people if self._persons.read(item.words).plural}
+        for position in document.positions(_ALL_PRONOUNS):
+            word = self._words[position]
+            personal = word not in THING_PRONOUNS or (word in PRONOUNS and self._follows_a_group(position, groups))
+            item = document.found(Type.PERSON if personal else Type.PRONOUN, position, position + 1)
+            if position not in document.headings and self._is_pronoun(item, word):
+                if personal and word in THING_PRONOUNS:
+                    groups.add(position)
+                yield item
+
+    def _follows_a_group(self, position: int, groups: Set[int]) -> bool:
+        """Whether the last plural before a "they", in its sentence or the one before, is one of people."""
+        document = self._document
+        low = max(document.bounds(max(0, document.sentence(position) - 1))[0], position - _REACH_OF_THEY)
+        for earlier in range(position - 1, low - 1, -1):
+            if earlier in groups or (
+                earlier in self._concepts and singular(self._words[earlier]) != self._words[earlier]
+            ):
+                return earlier in groups
+        return False
 
     def _is_pronoun(self, item: Item, word: str) -> bool:
         document = self._document
-        following, spelling = document.next(item), document.spelling(item.first)
+        following, previous = document.next(item), document.previous(item)
         if word in _DEMONSTRATIVES:  # not "this pain"
             return not following[:1].isalnum() or following in self._cues.boundaries or self._cues.is_verb(following)
         if word == "i":  # not "Axis I" or "I and D"
             speaks = following[:1].isalpha() and following not in ("and", "or", "through", "to", "of")
-            return spelling == "I" and (speaks or following == "'") and document.previous(item) not in _NUMBERED
-        if spelling.isupper():  # "US", "HER-2" and "WHO" are no pronouns, unless the sentence is in capitals
-            return word not in ("us", "who") and following.isalpha() and self._is_capitals(item.stop)
+            return (speaks or following == "'") and previous not in _NUMBERED
+        if word == "us":  # not the ultrasound
+            return item.first not in self._concepts and (
+                previous in self._cues["governs us"] or previous.endswith("ing")
+            )
+        if word == "who":  # not "WHO grade 2"
+            return following not in _NUMBERED and previous not in self._cues.determiners
+        if word == "her" and following in ("2", "neu"):
+            return document.text[item.end] == " " and item.first + 1 not in self._concepts
         return item.first not in self._taken or word in ("his", "her")

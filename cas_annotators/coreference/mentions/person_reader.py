@@ -1,7 +1,8 @@
 """Read what a mention of a person says of that person."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from cas_annotators.coreference.mentions.items import Item
@@ -25,6 +26,8 @@ PRONOUNS = {
 }
 GENDERS = ("female", "male")
 AGE_UNITS = frozenset({"year", "yr", "month", "week", "day"})
+AGED = frozenset({"old", "yo", "y.o", "y/o"})
+SHORT_AGE = re.compile(r"([1-9]\d?)(?:yo|(?:yo)?([mf]))")  # "68M", "34yo"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +40,7 @@ class Person:
     role: str = ""  # the first word of its line in roles.txt or relatives.txt
     gender: str = ""
     plural: bool = False
+    aged: bool = False  # it gives an age
     others: Words = ()  # the words that no list holds: a name, or what describes the role
 
 
@@ -55,7 +59,7 @@ class PersonReader:
         if len(words) == 1 and words[0] in PRONOUNS:
             group = PRONOUNS[words[0]]
             return Person(pronoun=group, gender=group if group in GENDERS else "")
-        words = self._own_words(words)
+        words = spell_ages(self._own_words(words))
         titles = {self.titles[word] for word in words if word in self.titles}
         if titles and words[0] in self.titles and not any(word[0].isalpha() for word in words[1:]):
             titles = set()  # "doctor" alone is a role
@@ -63,7 +67,7 @@ class PersonReader:
         if titles and not (titles == {"doctor"} and words[-1] == "doctor" and words[0] not in self.titles):
             gender = next((gender for gender in GENDERS if gender in titles), "")
             return Person(category="clinician" if titles - {gender} else "named", gender=gender, others=names)
-        return self._by_role(words, names)
+        return replace(self._by_role(words, names), aged="old" in words)
 
     def _own_words(self, words: Words) -> Words:
         """The words after a possessor ("the patient's mother") and before a preposition."""
@@ -97,6 +101,17 @@ class PersonReader:
 
     def _is_telling(self, word: str) -> bool:
         return self.roles.values.get((singular(word),), ("",))[0] != "team"
+
+
+def spell_ages(words: Words) -> Words:
+    """ "68M" as "68 year old male", and "yo" as "year old"."""
+    spelled: list[str] = []
+    for word in words:
+        if age := SHORT_AGE.fullmatch(word):
+            spelled += age[1], "year", "old", *({"m": ["male"], "f": ["female"]}.get(age[2], []))
+        else:
+            spelled += ("year", "old") if word in AGED and word != "old" else (word,)
+    return tuple(spelled)
 
 
 def in_context(document: NoteWords, item: Item, contexts: Iterable[str]) -> bool:

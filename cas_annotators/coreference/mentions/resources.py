@@ -18,7 +18,6 @@ class Resources:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.cues = Cues(knowledge)
-        self.knowledge = knowledge
         self.parser = Parser(knowledge, self.cues)
         self.meanings = Meanings(knowledge, self.cues, self.parser)
         self.persons = PersonReader(knowledge, self.cues)
@@ -26,7 +25,7 @@ class Resources:
         self.kind = lru_cache(maxsize=20_000)(KindGuesser(knowledge).guess)
         self.heads = {noun: type_ for type_ in CONCEPTS for noun in self.cues[f"{type_} head"]}
         self.neighbours = _neighbours(classes(knowledge, "body_regions"))
-        self.narrower = _narrower(classes(knowledge, "broader_terms"), classes(knowledge, "hyponyms"))
+        self.anatomy = _anatomy(self.parser, self.cues)
 
 
 @cache
@@ -35,12 +34,15 @@ def resources(knowledge: Knowledge) -> Resources:
     return Resources(knowledge)
 
 
-def _narrower(*lists: dict[str, frozenset[str]]) -> dict[str, tuple[set[str], tuple[str, ...]]]:
-    """For each broad term, the narrower terms and the endings of more."""
-    terms: dict[str, set[str]] = defaultdict(set)
-    for broad, narrow in (entry for each in lists for entry in each.items()):
-        terms[broad] |= narrow
-    return {broad: (narrow, tuple(t[1:] for t in narrow if t[0] == "*" and t[1:])) for broad, narrow in terms.items()}
+def _anatomy(parser: Parser, cues: Cues) -> dict[str, tuple[str, str]]:
+    """Each single word for a body part or a location, with its field and its standard term."""
+    found = {
+        words[0] + ending: (field, term)
+        for words, (field, term) in parser.fields.values.items()
+        if len(words) == 1 and field in ("parts", "locations") and term not in cues["tissue"]
+        for ending in ("", "s")
+    }
+    return {word: value for word, value in found.items() if word not in cues.boundaries and word != "low"}
 
 
 def _neighbours(regions: dict[str, frozenset[str]]) -> dict[str, set[str]]:

@@ -43,6 +43,14 @@ class Clusters:
         """Whether two items are in one cluster."""
         return self._of(one) is self._of(other)
 
+    def first(self, item: Item) -> Item:
+        """The first member of an item's cluster."""
+        return self._of(item).first
+
+    def is_linked(self, item: Item) -> bool:
+        """Whether an item has joined another."""
+        return item in self._clusters and len(self._clusters[item].members) > 1
+
     def fact(self, item: Item, name: str) -> object:
         """What any member of an item's cluster says of a fact, or None."""
         return self._of(item).facts.get(name)

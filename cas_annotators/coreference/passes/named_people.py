@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cas_annotators.coreference.mentions.items import Item, Type
 from cas_annotators.coreference.mentions.note_words import NoteWords
-from cas_annotators.coreference.mentions.person_reader import GENDERS, Person, in_context
+from cas_annotators.coreference.mentions.person_reader import GENDERS, Person, in_context, spell_ages
 from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.coreference.passes.clusters import Clusters
 from cas_annotators.text.words import singular
@@ -51,6 +51,7 @@ class NamedPeopleLinker:
             self._link_neighbours(earlier, later)
         described = [f for f in self._nouns if f.person.category in ("described", "named") and self._may_be_patient(f)]
         counts = Counter(f.person.pronoun for f in self.figures if f.item.section not in ("family", "mother"))
+        counts.update(f.person.pronoun for f in self.figures * 2 if f.item.section == "examination")
         adult = not self._is_child(described)
         genders = (f.person.gender for f in described if f.person.gender and not (adult and f.person.role == "baby"))
         self.gender = next(genders, "") or max(("", *GENDERS), key=lambda gender: counts[gender] if gender else 0)
@@ -87,7 +88,7 @@ class NamedPeopleLinker:
             facts["who"] = person.category
         elif person.category == PATIENT and not person.plural and {"other", "another"}.isdisjoint(person.others):
             facts["who"] = PATIENT
-        if age := _age(figure.item.words):
+        if age := _age(spell_ages(figure.item.words)):
             facts["age"] = age
         if person.others and not person.role and person.category in (CLINICIAN, "named"):
             facts.update(_names(figure))
@@ -135,10 +136,10 @@ class NamedPeopleLinker:
 
     def _is_child(self, described: Sequence[Figure]) -> bool:
         """Whether "the baby" is the patient. It is not in the mother's own note."""
-        first = next((f for f in described if f.person.role or "old" in f.item.words), None)
+        first = next((f for f in described if f.person.role or f.person.aged), None)
         if not first:
             return False
-        words = first.item.words
+        words = spell_ages(first.item.words)
         if first.person.role == "baby":
             said = set(self._document.words)
             mothers = not _CHILDBIRTH.isdisjoint(said) and {"born", "newborn"}.isdisjoint(said)
@@ -166,7 +167,7 @@ class NamedPeopleLinker:
     def _describes_someone(self, figure: Figure) -> bool:
         """False for "normal for a woman of her age"."""
         previous, words = self._document.previous(figure.item), figure.item.words
-        if "old" in words or previous in _COPULAS:
+        if figure.person.aged or previous in _COPULAS:
             return True
         return bool(figure.person.role) and not (
             words[0] in _INDEFINITE and previous in ("for", "as", "like", "by", "with")
@@ -182,7 +183,8 @@ class NamedPeopleLinker:
         before = self._document.before(item, 2)
         if clinician and before[1:] == [":"] and (role := self._resources.persons.read((before[0],)).role):
             self._known[role, False, ()] = item  # "SURGEON: Dr. Lee"
-        introduced = person.gender or in_context(self._document, item, self._resources.cues["patient context"])
+        known = any(name.startswith("xxknown") for name in person.others)  # "[**Known lastname 5**]"
+        introduced = known or person.gender or in_context(self._document, item, self._resources.cues["patient context"])
         named = self.who(figure) == PATIENT or (introduced and person.gender in ("", self.gender))
         if not clinician and named and self._may_be_patient(figure):
             self.join(PATIENT, figure, "patient")

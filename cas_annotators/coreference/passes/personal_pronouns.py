@@ -11,6 +11,7 @@ from cas_annotators.coreference.passes.named_people import CLINICIAN, PATIENT, S
 
 _LOOK_BACK = 12  # mentions
 _LAST_WORDS = 25  # of a note, among which a signature stands
+_BEFORE_A_VERB = frozenset({"has", "had", "also", "then", "will", "further", "still", "now", "often", "can"})
 _POSSESSORS = frozenset({"his", "her", "the", "patient", "'s", ":", "a", "one", "however", ","})
 
 
@@ -85,7 +86,7 @@ class PersonalPronounLinker:
     def _link_third_person(self, figure: Figure, earlier: Sequence[Figure]) -> None:
         gender = figure.person.gender
         others = [other for other in earlier if other not in self._patient and self._could_be(other, gender)]
-        if not others:
+        if not others or (gender == self._people.gender and self._is_examined(figure)):
             other = None
         elif gender != self._people.gender:
             other = self._of_other_gender(figure, others)
@@ -95,6 +96,15 @@ class PersonalPronounLinker:
             self._clusters.link(other.item, figure.item, "pronoun")
         elif gender == self._people.gender or (not others and self._is_slip(figure, earlier)):
             self._people.join(PATIENT, figure, "patient")
+
+    def _verb(self, figure: Figure) -> str:
+        return next((word for word in self._document.after(figure.item, 8) if word not in _BEFORE_A_VERB), "")
+
+    def _is_examined(self, figure: Figure) -> bool:
+        """Whoever is examined, or does what a patient does, is the patient."""
+        if figure.item.section in ("family", "mother") or "patient" in self._document.after(figure.item, 8):
+            return False
+        return figure.item.section in ("examination", "review") or self._verb(figure) in self._cues["patient verb"]
 
     def _is_slip(self, figure: Figure, earlier: Sequence[Figure]) -> bool:
         """A "her" in a man's note may be a slip of dictation, but may also be someone whom we did not find."""
@@ -121,8 +131,10 @@ class PersonalPronounLinker:
             return False
         subject = item.words[0] in ("he", "she")
         after = document.after(item, 8)
-        verb = next((word for word in after if word not in ("has", "had", "also", "then", "will", "further")), "")
+        verb = self._verb(figure)
         if subject and "patient" in after and "that" not in after[: after.index("patient")]:
+            return True
+        if subject and self._goes_on(figure, other, earlier):
             return True
         if self._people.who(other) == CLINICIAN:
             return subject and verb in self._cues["clinician verb"]
@@ -132,6 +144,12 @@ class PersonalPronounLinker:
         if not topic or not self._clusters.together(topic.item, other.item):
             return False
         return self._stays_with_relative(figure, topic, verb if subject else "", interrupted=other is not earlier[0])
+
+    def _goes_on(self, figure: Figure, other: Figure, earlier: Sequence[Figure]) -> bool:
+        """As in "Dr. Lee was paged and he is coming": a second clause keeps the subject of the first."""
+        joined = other is earlier[0] and other.item.sentence == figure.item.sentence and self._is_topic(other)
+        speaks = not self._cues["speech verb"].isdisjoint(self._document.after(other.item, 3))
+        return joined and not speaks and self._document.previous(figure.item) in ("and", ",", ";", "but", "although")
 
     def _is_topic(self, figure: Figure) -> bool:
         """Whether a mention opens its sentence, other than as the possessor of another."""
@@ -148,12 +166,24 @@ class PersonalPronounLinker:
         if figure.item.section in ("family", "mother"):
             lists_relatives = any(self._is_relative(word) for word in self._document.after(figure.item, 7))
             return verb not in speech and not lists_relatives
-        return bool(verb) and not interrupted and self._is_told_of(relative)
+        if not verb or interrupted:
+            return False
+        after = self._document.after(figure.item, 3)
+        everyday = verb in self._cues["life verb"] or (after[:1] == ["is"] and after[1:2] in (["a"], ["an"]))
+        ailing = any(word.isdigit() or word in ("patient", "male", "female") for word in after)
+        return self._is_told_of(relative) or (
+            everyday
+            and not ailing
+            and self._verb(relative) in self._cues["life verb"] | {"is"}
+            and "here" not in self._document.after(relative.item, 3)
+        )
 
     def _is_told_of(self, relative: Figure) -> bool:
         """Whether a sentence is about the relative's own life: "his mother is 80", but not "her son is here"."""
         after = self._document.after(relative.item, 4)
-        aged = after[:1] in (["is"], ["was"]) and any(word.isdigit() or word == "gravida" for word in after)
+        aged = after[:1] in (["is"], ["was"]) and any(
+            word.isdigit() or self._read((word,)).gender for word in after[:3]
+        )
         return aged or not self._cues["life event"].isdisjoint(after[:2])
 
     def _is_relative(self, word: str) -> bool:

@@ -50,3 +50,22 @@ class Pass(Worded):
 
 
 WORDINGS: dict[str, str] = {name.value: name.wording for name in Pass}
+
+
+class Veto(Worded):
+    """What keeps two mentions apart, however alike they are. Each holds for a chain as a whole."""
+
+    OPPOSITE = "opposite", "They have opposite sides, locations or modifiers."
+    SITE = "site", "They lie in different parts of the body."
+    LEVEL = "level", "They have different spinal levels or numbered types."
+    SUB_HEADING = "sub-heading", "They stand under sub-headings for different parts of the body."
+    SIZE = "size", "Each is introduced with a size of its own."
+    NEGATION = "negation", "One is negated and the other is not."
+    SUBJECT = "subject", "They belong to different people."
+    WARNING = "warning", "One is only a warning of what may happen."
+    ALLERGEN = "allergen", "One is an allergen and the other a drug that is given."
+    RESULT = "result", "They have different results."
+    TIME = "time", "They have different dates or hospital days."
+    EPISODE = "episode", "One is over and the other is a new episode or course."
+    NEWER = "newer", "Another of that name has just been brought in."
+    SIBLINGS = "siblings", "They are two readings of one coordination."

@@ -1,0 +1,1 @@
+"""Train the model of the default coreference method. `build.py` is the recipe."""
