@@ -18,8 +18,6 @@ from labels import restore
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
-SAMPLE_SIZE = 500
-_SHORTEST = 500  # characters; below that a sample note is a stub
 
 
 def dictionary() -> Path:
@@ -44,11 +42,9 @@ def labelled_with_chains() -> dict[str, Path]:
 
 
 def sample() -> dict[str, Path]:
-    """The XMI files of other sample notes: those of which the tagger was trained on the least."""
-    left_out = {note["id"] for note in restore.notes(DATA / "text")}
-    texts = {name: text for name, text in _sample_notes().items() if name not in left_out and len(text) >= _SHORTEST}
-    order = sorted(texts, key=lambda name: sum(end - begin for begin, end in trained_on(name)) / len(texts[name]))
-    return _annotated("sample", {name: texts[name] for name in order[:SAMPLE_SIZE]})
+    """The XMI files of 500 other sample notes, chosen as those of which the tagger was trained on the least."""
+    names = (restore.HERE / "worth_notes.txt").read_text("utf-8").split()
+    return _annotated("sample", {name: _sample_notes()[name] for name in names})
 
 
 def trained_on(name: str) -> list[tuple[int, int]]:
