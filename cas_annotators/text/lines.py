@@ -15,7 +15,7 @@ _ENOUGH = 3  # full lines, to show a width
 _STOPS = ".?!"
 _HAS_A_STOP = re.compile(r"[^\W\d_][\w)]\.(?:\s|$)|\d\.$")
 _HAS_A_VERB = re.compile(r" (?:is|are|was|were) ", re.IGNORECASE)
-_ANSWER = re.compile(r"(?:[:?=]|  |\t| -)\s*(?:(?:patient|pt|he|she) )?\w+\Z", re.IGNORECASE)
+_ANSWER = re.compile(r"(?:[:?=]|  |\t| -|\.\.)\s*(?:(?:patient|pt|he|she) )?\w+\Z", re.IGNORECASE)
 _OPEN_LABEL = re.compile(r"\.\s+((?:[\w/&-]+ ){0,3}[\w/&-]+)\Z")
 
 

@@ -144,7 +144,9 @@ class Cutter:
         """Where the sentence ends, if the stop at `at` ends it, or else 0."""
         text, words = self._text, self._words
         stop = closers.end() if (closers := _CLOSERS.match(text, at, end)) else end
-        if stop == end or at == begin or text[at - 1] in ".?!":
+        if (
+            stop == end or at == begin or text[at - 1] in ".?!" or text.startswith(".....", at)
+        ):  # dots lead to an answer
             return 0
         spaced = text[stop].isspace()
         before = text[max(begin, at - 24) : at].split()
@@ -156,7 +158,7 @@ class Cutter:
         following = self._word_after(stop, end)
         if text[at] == "!":
             return stop
-        if text.startswith("...", at) and following.lower() in words.answers:  # "Stroke.....no"
+        if text.startswith("...", at) and following.lower() in words.answers:  # "Stroke...no"
             return 0
         if text[at] != ".":  # "?PE" is a doubt, and "Fever? No" a question with its answer
             return stop if spaced and text[at - 1] not in " (," and following.lower() not in words.answers else 0
@@ -180,6 +182,8 @@ class Cutter:
         if (following.islower() and not opens) or (len(following) == 1 and "." in word):
             return False
         initial = len(word) == 1 and before[-1][-2:-1] in ("", "(")
+        if len(word) == 1 and before[-1][-3:-2].isalpha() and before[-1][-2] in "/&" and following.isupper():
+            return before[-1].lower() not in ("s/p.", "h/o.", "r/o.", "c/o.", "w/o.", "y/o.")  # "NO N/V. STOOL SENT"
         if previous in ("and", "or") and len(before) > 2 and len(before[-3].rstrip(",")) == 1:  # "B and C."
             return True
         if initial and previous.rstrip(".") in words.titles:  # "Ms. A. has gout"

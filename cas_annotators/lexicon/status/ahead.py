@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from cas_annotators.lexicon.status.claims import NEGATED, Claims, holds
+from cas_annotators.lexicon.status.list_items import is_a_statement, seems_a_statement
 from cas_annotators.lexicon.status.roles import ASSERTS, Role
 from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
+from cas_annotators.note import Kind
 
 _RESTARTS_ANY = frozenset({Role.WITH, Role.UNCERTAIN})
 _RESTARTS = _RESTARTS_ANY | frozenset({Role.CERTAIN, Role.HISTORICAL, Role.CURRENT})
@@ -48,10 +50,10 @@ class _Scope:
             return Role.CURRENT in cue.roles
         if role is Role.ALLERGY:
             return cue.has(Role.HISTORICAL, Role.CURRENT) or (cue.has(*ASSERTS) and self._follows_separator(i))
-        if role is Role.CONDITIONAL:
-            return False
+        acts = Role.COMMA in cue.roles and any(self._sentence.is_a(cue.stop, verb) for verb in (Role.ACTION, Role.TASK))
+        if role is Role.CONDITIONAL:  # "extubate if stable, treat the anemia"; not "if unstable, treat the anemia"
+            return acts and (self.cue.gap > 0 or Role.IF not in self.cue.roles)
         negates = Role.NEGATED in cue.roles and (cue.gap > 0 or self.listed)
-        acts = Role.COMMA in cue.roles and self._sentence.is_a(cue.stop, Role.ACTION)
         return negates or acts or Role.CONDITIONAL in cue.roles or (self.listed and Role.VERB in cue.roles)
 
     def _follows_separator(self, i: int) -> bool:
@@ -78,25 +80,20 @@ class _Scope:
         if Role.NEGATED not in roles:
             if Role.SIGN in roles or (Role.IF in roles and cue.gap > 0):
                 return True
+            if Role.CURRENT in roles and Role.VERB in roles and Role.VERBAL not in self.cue.roles:
+                return not sentence.touches(i, {Role.THAT, Role.OR})  # "no past history presents with"
             if not ASSERTS.isdisjoint(roles):
                 governed = sentence.touches(i, {Role.THAT, Role.OR})
+                restarts = cue.has(Role.AFFIRMED, Role.TELLS) or sentence.words[cue.first] == "has"
+                if restarts and cue.gap and sentence.guess(sentence.word(cue.first - 1)) is Kind.FINDING:
+                    return True  # "denies fever reports cough"
                 return not governed and (self.listed or self.cue.has(Role.PHRASAL, Role.SIGN))
         if i < self._last_or:
             return False
         if Role.SEPARATOR in roles:
-            return self._is_affirmed_item(i)
+            return is_a_statement(sentence, i, of_nouns=not self.cue.has(Role.VERBAL, Role.WHOLE_LIST, Role.SIGN))
         restarts = _RESTARTS_ANY if self.cue.has(Role.WHOLE_LIST, Role.VERBAL) else _RESTARTS
         return self._follows_separator(i) and not restarts.isdisjoint(roles)
-
-    def _is_affirmed_item(self, separator: int) -> bool:
-        """As in "no fever, mild cough", "no fever, 3 days of cough" and "no fever, cough improving"."""
-        sentence, cue = self._sentence, self._sentence.cues[separator]
-        if any(sentence.is_a(cue.stop, role) for role in (Role.FRESH, Role.ACTION, Role.DEFINITE)):
-            return True
-        if Role.COMMA not in cue.roles or separator + 1 not in self._clause:
-            return sentence.word(cue.stop)[0].isdigit()
-        following = sentence.cues[separator + 1]
-        return sentence.word(cue.stop)[0].isdigit() or (Role.COURSE in following.roles and following.gap > 0)
 
     def fades_at(self, i: int) -> bool:
         """Whether a negation seems to be over at cue `i`, though nothing plainly affirms what follows."""
@@ -107,11 +104,10 @@ class _Scope:
             return Role.SEPARATOR in cue.roles or (Role.WITH in cue.roles and cue.gap > 0)
         if Role.SEPARATOR not in cue.roles or self.cue.has(Role.WHOLE_LIST, Role.VERBAL, Role.SIGN):
             return False
-        describes = self._sentence.is_a(cue.stop, Role.DESCRIPTIVE) or self._sentence.word(cue.stop).endswith("ly")
-        if (describes and not self._sentence.word(cue.stop).endswith("megaly")) or self.cue.roles >= {
-            Role.LACK,
-            Role.SHORT,
-        }:
+        opens = not self.cue.first or self._sentence.touches(self._start, {Role.COLON, Role.SUBJECT})
+        if opens and self._sentence.cues[self._start + 1].roles >= {Role.HISTORICAL, Role.VOUCHES}:
+            return False  # "no history of gout, high cholesterol"
+        if self.cue.roles >= {Role.LACK, Role.SHORT} or seems_a_statement(self._sentence, i, second=not self.listed, opens=opens):
             return True
         return i == self._first_comma and self._last_or < 0 and self._is_inside_a_list()
 
@@ -177,7 +173,7 @@ def _opens(sentence: Sentence, clause: range, role: Role, i: int, stretches: lis
 def _aside(cue: Cue, role: Role) -> Roles | None:
     """If `cue` puts what follows outside the scope of `role`, the roles with which the scope resumes."""
     if role is Role.CONDITIONAL:  # "at risk of falls due to neuropathy"
-        return _UNTIL_AN_ITEM if Role.CAUSE in cue.roles else None
+        return _UNTIL_AN_ITEM if Role.CAUSE in cue.roles or (Role.GROUNDS in cue.roles and cue.gap) else None
     if Role.PERSISTS in cue.roles and role in (Role.NEGATED, Role.UNCERTAIN):
         return _UNTIL_A_COMMA
     if Role.ASIDE not in cue.roles or role in (Role.HISTORICAL, Role.FAMILY, Role.ALLERGY):

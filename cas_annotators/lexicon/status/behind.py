@@ -8,6 +8,7 @@ from cas_annotators.lexicon.status.sentence import Sentence
 _LINKS = frozenset({Role.IS, Role.COLON, Role.THAT, Role.SEPARATOR, Role.OPEN, Role.CLOSE})
 _BOUNDS = ASSERTS | LOOKS_BACK | {Role.STOP, Role.COLON, Role.NEGATED, Role.AFFIRMED_AFTER, Role.PSEUDO, Role.SIGN}
 _EARLIER_PREDICATE = _LINKS | {Role.CONTRAST, Role.UNCERTAIN_AFTER, Role.UNCERTAIN}
+_VERDICTS = (Role.NEGATED_AFTER, Role.UNCERTAIN_AFTER)
 _PLURAL = frozenset({"are", "were", "have", ":"})
 _LONGEST_LIST = 60  # in cues
 
@@ -33,7 +34,7 @@ def _subject_of(sentence: Sentence, first: int, own: int) -> Iterator[int]:
     cues, i, floor = sentence.cues, own, max(0, own - _LONGEST_LIST)
     while i > max(first, floor) and sentence.touches(i, _LINKS):
         i -= 1
-    if first and i <= first + 1 and Role.NEGATED_AFTER in cues[own].roles and cues[first].has(Role.CONTRAST, Role.AND):
+    if first and i <= first + 1 and cues[own].has(*_VERDICTS) and cues[first].has(Role.CONTRAST, Role.AND):
         while i > floor and sentence.touches(i, _EARLIER_PREDICATE):  # "gout was suspected but was ruled out"
             i, first = i - 1, 0
     plural = any(sentence.words[cue.first] in _PLURAL for cue in cues[i:own])

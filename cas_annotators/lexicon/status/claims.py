@@ -5,6 +5,7 @@ from typing import NamedTuple
 NEGATED, UNCERTAIN, CONDITIONAL, HISTORICAL, SUBJECT = "negated", "uncertain", "conditional", "historical", "subject"
 # These are no fields of `Status`: what they come to depends on what the mention names.
 NEGATIVE_RESULT, ALLERGY, PERHAPS_FAMILY = "negative_result", "allergy", "perhaps_family"
+QUIET, PREVENTED = "quiet", "prevented"
 PATIENT, FAMILY, OTHER, DONOR = "patient", "family_member", "other", "donor_other"
 
 

@@ -7,7 +7,7 @@ from cas_annotators.lexicon.status.sentence import Sentence
 
 _INTRODUCES = frozenset(
     {Role.NEGATED, Role.UNCERTAIN, Role.CONDITIONAL, Role.HISTORICAL, Role.FAMILY, Role.CURRENT, Role.AFFIRMED}
-    | {Role.PLAIN, Role.HAS, Role.ALLERGY, Role.BE}
+    | {Role.PLAIN, Role.HAS, Role.ALLERGY, Role.BE, Role.ANNOUNCES}
 )
 _ANSWERS = LOOKS_BACK | {Role.AFFIRMED_AFTER}
 

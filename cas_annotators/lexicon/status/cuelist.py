@@ -22,7 +22,7 @@ _IMPLIED = {  # in this order
     Role.AFFIRMED_AFTER: (Role.COURSE,),
     Role.VOUCHES: (Role.HAS,),
     Role.STOP: (Role.CONTRAST,),
-    Role.ASIDE: (Role.CAUSE,),
+    Role.ASIDE: (Role.CAUSE, Role.GROUNDS),
     Role.IS: (Role.BE, Role.MODAL),
     Role.VERB: (Role.BE, Role.MODAL),
     Role.TELLS: (Role.TOLD,),

@@ -11,6 +11,8 @@ from cas_annotators.lexicon.status.claims import (
     NEGATED,
     NEGATIVE_RESULT,
     PERHAPS_FAMILY,
+    PREVENTED,
+    QUIET,
     SUBJECT,
     UNCERTAIN,
     Claim,
@@ -21,7 +23,7 @@ from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
 from cas_annotators.lexicon.status.roles import Role
 from cas_annotators.lexicon.status.sentence import Sentence
 from cas_annotators.text import Analysis, Field, ListItem, Section
-from cas_annotators.text.marks import GAP
+from cas_annotators.text.marks import GAP, OPTION
 from cas_annotators.text.tokens import split
 
 _SECTIONS: dict[str, dict[str, bool | str]] = {
@@ -30,8 +32,10 @@ _SECTIONS: dict[str, dict[str, bool | str]] = {
     "negated": {NEGATED: True},
     "uncertain": {UNCERTAIN: True},
     "conditional": {CONDITIONAL: True},
+    "prevented": {PREVENTED: True},
     "allergy": {ALLERGY: True, HISTORICAL: True},
 }
+_BEFORE_AN_ECHO = frozenset({"no", "any", "denies", "known", "overt", "obvious", "apparent"})  # not "no new"
 _LONGEST_ANSWER = 80
 _LONGEST_ECHO = 9  # words
 _LONGEST_BARE_ITEM = 60
@@ -76,6 +80,15 @@ def takes_lead_in(note: Analysis, item: ListItem, sentence: Sentence) -> bool:
     return bool(item.marker) or (item.end - item.begin < _LONGEST_BARE_ITEM and Role.SUBJECT not in sentence.roles)
 
 
+def is_a_task(note: Analysis, item: ListItem, listed: CueList) -> bool:
+    """Whether an item's box marks a thing to do, as in "[ ] Recheck anemia", and is no answer."""
+    words = note.tokens.words[slice(*note.tokens.covering(item.begin, item.end))]
+    if OPTION.search(item.marker) or len(words) < 2:
+        return False
+    orders = words[0] in listed.words[Role.TASK] or words[0] in listed.words[Role.ACTION]
+    return orders or note.section_at(item.begin).kind == "plan"
+
+
 def with_checkbox(item: ListItem, claims: Claims) -> Claims:
     """The claims of an item's sentence, once its box is heeded. An empty box under "Denies:" says nothing sure."""
     if item.checked:
@@ -97,6 +110,8 @@ def answer_claims(text: str, field: Field, listed: CueList) -> Claims:
         return {NEGATED: Claim(False, *cue), UNCERTAIN: Claim(True, *cue)}
     if answers[0] is Role.NEGATIVE_RESULT:
         return {NEGATIVE_RESULT: Claim(True, *cue)}
+    if answers[0] is Role.SAYS_NO and not listed.words[Role.RECURRENCE].isdisjoint(split(text[slice(*cue)])):
+        return {QUIET: Claim(True, *cue)}
     if answers[0] is Role.SAYS_NO:
         return {NEGATED: Claim(True, *cue), UNCERTAIN: Claim(False, *cue)}
     return {}
@@ -108,9 +123,7 @@ def echoed(sentence: Sentence, stretches: list[Claims], end: int, label_end: int
     if end == label_end and word in sentence.words[first : first + _LONGEST_ECHO]:
         at = sentence.words.index(word, first)
         claims = stretches[sentence.stretch(sentence.begins[at])]
-        whole = (
-            sentence.word(at - 1) in ("no", "any", "denies", "known") or sentence.word(at - 2) == "known"
-        )  # not "no new"
+        whole = sentence.word(at - 1) in _BEFORE_AN_ECHO or sentence.word(at - 2) == "known"
         if whole and holds(claims, NEGATED) and sentence.roles.isdisjoint((Role.STOP, Role.AFFIRMED)):
             return {NEGATED: claims[NEGATED]}
     return {}
@@ -121,7 +134,8 @@ def _answer(column: str, listed: CueList) -> Role | None:
     for word in split(column.lstrip("([").removeprefix("- ")):
         if words and word in (",", ";", ".", "(", ")", "]", "-", "but"):
             break
-        if word != ":" and word not in listed.words[Role.ANSWER_FILLER] and word not in listed.skipped:
+        is_filler = word in (":", ".") or word in listed.words[Role.ANSWER_FILLER] or word in listed.skipped
+        if not is_filler or word in listed.words[Role.SAYS_YES]:
             words.append(SPELLINGS.get(word, word))
     if Role.NEGATIVE_RESULT in listed.roles.get(tuple(words), ()):
         return Role.NEGATIVE_RESULT

@@ -11,6 +11,8 @@ from cas_annotators.lexicon.status.claims import (
     NEGATED,
     NEGATIVE_RESULT,
     PERHAPS_FAMILY,
+    PREVENTED,
+    QUIET,
     SUBJECT,
     UNCERTAIN,
     Claim,
@@ -55,6 +57,15 @@ class Surroundings:
         self._heed_own_words(claims)
         if not _TRAILING.isdisjoint(self._sentence.roles):
             self._heed_words_after(claims)
+        if claims:
+            self._settle_by_kind(claims)
+
+    def _settle_by_kind(self, claims: Claims) -> None:
+        """Turn the claims that depend on what the mention names into those of a status, or drop them."""
+        if (quiet := claims.pop(QUIET, None)) and self._named() is not Kind.DISORDER:  # "Asthma: no recent episodes"
+            claims[NEGATED] = quiet
+        if (prevented := claims.pop(PREVENTED, None)) and self._sentence.word(self._stop) in ":-" and self._is_a_problem():
+            claims[CONDITIONAL] = prevented
         if (result := claims.pop(NEGATIVE_RESULT, None)) and self._takes_result(result):
             claims |= {NEGATED: result, UNCERTAIN: result._replace(value=False)}
         if (
@@ -124,7 +135,9 @@ class Surroundings:
                 ]:
                     return True
                 if before and i == floor and before.roles == roles:
-                    return Role.THAT in roles or Role.WORRY in roles
+                    return Role.THAT in roles or Role.WORRY in roles or sentence.word(i - 1) == "that"
+                if sentence.word(i - 1) == "of" and i - 2 >= floor and Role.NEGATED in roles:
+                    return not sentence.is_a(i - 2, Role.TOKEN_OF) and self._is_a_problem()
                 return not (
                     (before and i == floor and Role.HAS in before.roles) or sentence.word(i - 1) in _BEFORE_AN_OBJECT
                 )
@@ -176,7 +189,7 @@ class Surroundings:
         if Role.HISTORICAL_LAST in cue.roles and touches:
             claims[HISTORICAL] = cue.claim(True)
         if Role.CONDITIONAL_LAST in cue.roles and self._given not in (Kind.DRUG, Kind.ANATOMY):
-            if self._named() in (*_PROBLEMS, Kind.OTHER):
+            if self._named() in (*_PROBLEMS, Kind.OTHER) or (self._given in _PROBLEMS and self._named() in _TESTS):
                 claims[CONDITIONAL] = cue.claim(True)
         elif Role.ALLERGY_LAST in cue.roles and Kind.DRUG in (self._given, self._named()):
             claims[ALLERGY] = cue.claim(True)

@@ -21,6 +21,7 @@ _AGES = frozenset({"old", "yo", "y/o", "y.o", "restrained", "unrestrained"})
 _OBJECTS = frozenset(
     {"a", "an", "the", "his", "her", "him", "them", "it", "to", "that", "up", "about", "re", "some", "us", "me"}
 )
+_BEFORE_A_THOUGHT = frozenset({"about", "that", "to", "when", "if", "whether", "how", "why", "what", "re"})
 _LONGEST_SUBJECT = 8  # in cues
 _STATED_SEX = re.compile(
     r"(?:\bold|\by[/.]?o\.?|\d ?yo?|\b(?:sex|gender):)\s+(?:[\w-]+\s+){0,2}?"
@@ -107,9 +108,10 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
     owns = linked = False
     last = skip_insertion(sentence, i)
     position = cues[last].stop
-    for j in range(last + 1, min(len(cues), last + _LONGEST_SUBJECT)):
+    verb = _verb_after_a_place(sentence, last)
+    for j in range(verb or last + 1, min(len(cues), last + _LONGEST_SUBJECT)):
         roles = cues[j].roles
-        if cues[j].gap:
+        if cues[j].gap and j != verb:
             break
         if Role.TELLS in roles:
             return Use.OWNS if _is_told_of_own(sentence, i, j) else Use.TELLS
@@ -138,12 +140,20 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         return Use.NAMES
     if linked:  # "is diabetic", "is on dialysis"; not "is coming", "will call"
         is_stative = Role.BE in sentence.listed.roles.get((sentence.word(position - 1),), ())
-        return (
-            Use.OWNS if is_stative and not word.endswith("ing") and after not in ("about", "that", "to") else Use.PASSES
-        )
+        return Use.OWNS if is_stative and not word.endswith("ing") and after not in _BEFORE_A_THOUGHT else Use.PASSES
     if not word[0].isalpha() or word in _OBJECTS or word in sentence.listed.words[Role.CLOSING]:
         return Use.PASSES
     return Use.PASSES if acts or after in _OBJECTS - {"to"} or word.endswith(("ed", "ing")) else Use.NAMES
+
+
+def _verb_after_a_place(sentence: Sentence, i: int) -> int | None:
+    """The cue "has" of "her brother in Ohio has" and "other residents of the home have"."""
+    cues = sentence.cues
+    if i + 1 < len(cues) and not cues[i].gap and sentence.word(cues[i].stop) in ("of", "at", "in", "from"):
+        j = i + 1 + (cues[i + 1].first == cues[i].stop)
+        if j < len(cues) and cues[j].first - cues[i].stop in (2, 3) and cues[j].roles >= {Role.HAS, Role.IS}:
+            return j
+    return None
 
 
 def skip_insertion(sentence: Sentence, i: int) -> int:

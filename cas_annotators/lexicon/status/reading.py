@@ -74,7 +74,9 @@ class NoteStatus:
         item = self._note.item_at(anchor)
         if upstream.negated or upstream.uncertain or upstream.conditional:
             self._assure(claims, upstream, sentence, (fragments[0][0], fragments[-1][1]))
-        return forms.with_checkbox(item, claims) if item and item.checked is not None else claims
+        if item and item.checked is not None and not forms.is_a_task(self._note, item, self._listed):
+            return forms.with_checkbox(item, claims)
+        return claims
 
     def _assure(self, claims: Claims, upstream: Status, sentence: Sentence, mention: Span) -> None:
         section, item = self._note.section_at(mention[0]), self._note.item_at(mention[0])
@@ -130,7 +132,7 @@ class NoteStatus:
         if len(section.kinds) > 1 and span[0] < section.body < span[1]:  # a joined heading's words are no cues
             span = section.body, span[1]
         sentence = Sentence(note, span, self._listed, self._guess)
-        settle_senses(sentence)
+        settle_senses(sentence, self._announced(number, sentence))
         parts = clauses(sentence)
         found = _Analysed(sentence, settle(sentence, parts), None)
         has_pronoun = Role.HE in sentence.roles or Role.SHE in sentence.roles
@@ -145,6 +147,15 @@ class NoteStatus:
         if back == _SENTENCES_BACK:
             self._analysed[number] = found
         return found
+
+    def _announced(self, number: int, sentence: Sentence) -> Role | None:
+        """What "these include" lists, by the sentence before: "The risks were explained"."""
+        if not number or sentence.word(0) not in ("these", "they") or Role.TRIGGER not in sentence.roles:
+            return None
+        before = Sentence(self._note, self._note.sentences[number - 1], self._listed, self._guess)
+        if Role.WEIGHS in before.roles:
+            return Role.UNCERTAIN
+        return Role.CONDITIONAL if not {"risks", "precautions"}.isdisjoint(before.words) else None
 
     def _earlier_person(self, number: int, back: int) -> Person | None:
         """The last person of the sentence before, if that is in the same section and may name one."""

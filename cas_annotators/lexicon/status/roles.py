@@ -13,6 +13,12 @@ class Role(StrEnum):
     CLOSING = auto()
     FRESH = auto()
     DESCRIPTIVE = auto()
+    VERDICT = auto()
+    SITE = auto()
+    UMBRELLA = auto()
+    RECURRENCE = auto()
+    TASK = auto()
+    TOKEN_OF = auto()
     TEST_WORD = auto()
     MARKER = auto()
     ACTION = auto()
@@ -66,6 +72,7 @@ class Role(StrEnum):
     PREDICATE = auto()
     TWO_SIDED = auto()
     SIGN = auto()
+    OPENS_ITEM = auto()
     MARK = auto()
     COURSE = auto()
     AWAITS = auto()
@@ -84,6 +91,7 @@ class Role(StrEnum):
     PERSISTS = auto()
     ASIDE = auto()
     CAUSE = auto()
+    GROUNDS = auto()
 
     # People.
     WOMAN = auto()

@@ -2,21 +2,34 @@
 
 from cas_annotators.lexicon.status.roles import LOOKS_BACK, Role
 from cas_annotators.lexicon.status.sentence import Sentence
+from cas_annotators.note import Kind
 
 _BOTH_WAYS = (frozenset({Role.NEGATED, Role.NEGATED_AFTER}), frozenset({Role.UNCERTAIN, Role.UNCERTAIN_AFTER}))
 _STARTS_AN_ITEM = frozenset({Role.SEPARATOR, Role.COLON, Role.STOP, Role.OPEN, Role.WITH, Role.HAS})
 _ENDS_A_HEDGE = frozenset({Role.SEPARATOR, Role.STOP, Role.COLON, Role.SUBJECT, Role.CAUSE})
-_AMBIGUOUS = LOOKS_BACK | {Role.EXCLUDES, Role.EXCLUDED, Role.NEGATED_NEXT, Role.MARK, Role.TRIGGER, Role.SIGN}
+_AMBIGUOUS = LOOKS_BACK | {
+    Role.EXCLUDES,
+    Role.EXCLUDED,
+    Role.NEGATED_NEXT,
+    Role.MARK,
+    Role.TRIGGER,
+    Role.SIGN,
+    Role.OPENS_ITEM,
+}
 _NOTHING = frozenset({Role.PLAIN})
 _MINUS = frozenset({Role.NEGATED, Role.SHORT, Role.SIGN})
+_HAPPENS = frozenset({"develop", "occur", "arise", "recur", "worsen", "persist", "appear", "ensue"})
 _NEAR = 9  # words
 
 
-def settle_senses(sentence: Sentence) -> None:
-    """Leave each cue with the roles that fit."""
+def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
+    """Leave each cue with the roles that fit. `announced` is what the sentence before makes of a list in this one."""
+    if Role.PHRASAL in sentence.roles and Role.VERBAL in sentence.roles:
+        _cancel_double_negations(sentence)
+    if Role.MODAL in sentence.roles and "should" in sentence.words:
+        _read_inversions(sentence)
     if _AMBIGUOUS.isdisjoint(sentence.roles):
         return
-    announced: Role | None = None
     for i, cue in enumerate(sentence.cues):
         if cue.has(Role.WARNS, Role.WEIGHS) and not _has_happened(sentence, i):
             announced = Role.CONDITIONAL if Role.WARNS in cue.roles else Role.UNCERTAIN
@@ -24,13 +37,15 @@ def settle_senses(sentence: Sentence) -> None:
             continue
         if Role.MARK in cue.roles:
             _read_mark(sentence, i)
+        elif Role.OPENS_ITEM in cue.roles:  # "fever, question abscess", but not "the question arose"
+            cue.roles = cue.roles if _opens_bare_item(sentence, i) and not cue.closing else _NOTHING
         elif Role.TRIGGER in cue.roles and announced:  # "call the office for any fever"
             cue.roles = frozenset({announced})
         elif cue.has(Role.NEGATED_NEXT, Role.LACK) and sentence.word(cue.stop) == ":" and _opens_item(sentence, i):
             cue.roles = frozenset({Role.NEGATED, Role.WHOLE_LIST})  # "Negative: fever, chills"
         elif (
             Role.NEGATED_NEXT in cue.roles
-            and _opens_item(sentence, i)
+            and _opens_bare_item(sentence, i)
             and not cue.closing
             and not _is_a_size(sentence, i)
         ):
@@ -40,6 +55,29 @@ def settle_senses(sentence: Sentence) -> None:
             _choose_direction(sentence, i)
     if Role.SIGN in sentence.roles:
         _turn_signs(sentence)
+    sentence.gather_roles()
+
+
+def _cancel_double_negations(sentence: Sentence) -> None:
+    """In "cannot walk a block without angina", there is angina."""
+    unable = False
+    for cue in sentence.cues:
+        if Role.VERBAL in cue.roles:
+            unable = sentence.word(cue.first - 1) in ("can", "could") or sentence.word(cue.stop) == "able"
+            unable = unable or sentence.text[cue.begin : cue.end].lower().startswith(("can", "could", "never"))
+        elif unable and Role.PHRASAL in cue.roles and sentence.words[cue.first] == "without":
+            cue.roles = frozenset({Role.STOP, Role.VOUCHES})
+        elif cue.has(Role.SEPARATOR, Role.STOP):
+            unable = False
+
+
+def _read_inversions(sentence: Sentence) -> None:
+    """In "should fever develop", "should" means "if"."""
+    for cue in sentence.cues:
+        after = sentence.words[cue.stop : cue.stop + _NEAR] if sentence.words[cue.stop - 1] == "should" else []
+        verb = next((n for n, word in enumerate(after) if word in _HAPPENS), 0)
+        if verb and sentence.guess(after[verb - 1]) in (Kind.FINDING, Kind.DISORDER):
+            cue.roles = frozenset({Role.IF, Role.CONDITIONAL})
     sentence.gather_roles()
 
 
@@ -55,6 +93,10 @@ def _is_a_size(sentence: Sentence, i: int) -> bool:
 
 def _opens_item(sentence: Sentence, i: int) -> bool:
     return not sentence.cues[i].gap and (not i or sentence.touches(i, _STARTS_AN_ITEM))
+
+
+def _opens_bare_item(sentence: Sentence, i: int) -> bool:
+    return _opens_item(sentence, i) and sentence.word(sentence.cues[i].first - 1) not in ("a", "an", "the", "this")
 
 
 def _read_mark(sentence: Sentence, i: int) -> None:
@@ -117,7 +159,7 @@ def _choose_direction(sentence: Sentence, i: int) -> None:
     closing = following in ".,;)" if word == "no" else cue.closing or passive
     if both and closing and not sentence.touches(i, {Role.SUBJECT, Role.AND}):
         # "denies at this time any fever" and "has never in his life had gout" look both ways
-        if after_be or Role.UNCERTAIN in both or following in ".,;)":
+        if after_be or Role.UNCERTAIN in both or Role.SHORT in cue.roles or following in ".,;)":
             cue.roles -= both - LOOKS_BACK
     elif both and sentence.touches(i, {Role.AND}) and following == ".":  # "was considered and excluded"
         cue.roles -= both - LOOKS_BACK

@@ -11,6 +11,7 @@ NAMES_SOMEONE = PEOPLE | {Role.FAMILY, Role.FAMILY_AFTER, Role.PATIENT, Role.SEL
 _BEFORE_A_LABEL = frozenset({Role.OPEN, Role.COLON, Role.COMMA})
 _LINKS = _BEFORE_A_LABEL | {Role.IN, Role.IS, Role.TELLS, Role.AFFIRMED, Role.OWNS, Role.AFFIRMED_AFTER}
 _ENDS_A_LIST = PEOPLE | {Role.VERB, Role.STOP, Role.FAMILY_AFTER, Role.CURRENT}
+_TOLD = frozenset({"that", "he", "she", "his", "her", "him", "the", "a", "an", "some"})
 _SUBORDINATES = frozenset(
     {"although", "though", "when", "while", "if", "because", "since", "as", "whenever", "after", "like", "unlike"}
 )
@@ -26,6 +27,8 @@ class Subjects:
         self._claim: Claim | None = None
         self._topic: Person | None = None
         self._teller: Person | None = None
+        self._possessor: Claim | None = None
+        self._is_an_item = False  # the open "family history of" stands in a list of the patient's own problems
         self._insertion = -1  # the last cue between the topic and its verb
         self.last: Person | None = None  # the last person named, whatever they do
 
@@ -33,7 +36,7 @@ class Subjects:
         """Add the subject to each stretch that has a clear one. `earlier` is the last person of the sentence before."""
         self.last = earlier
         sentence, named = self._sentence, False
-        subordinate = sentence.word(0) in _SUBORDINATES
+        subordinate = sentence.word(sentence.word(0) == "even") in _SUBORDINATES
         for clause in parts:
             for i in clause:
                 cue = sentence.cues[i]
@@ -42,6 +45,8 @@ class Subjects:
                 elif subordinate and Role.COMMA in cue.roles:  # "when his father is away, the colic is worse"
                     subordinate, self._claim, self._topic = False, None, None
                 elif Role.FAMILY in cue.roles:
+                    self._is_an_item = not self._claim and i > 1 and sentence.touches(i, {Role.COMMA})
+                    self._is_an_item &= Role.NEGATED not in sentence.roles
                     self._claim, self._topic = cue.claim(FAMILY), None
                 elif Role.FAMILY_AFTER in cue.roles:
                     self._claim_behind(clause, i, cue.claim(FAMILY))
@@ -54,8 +59,8 @@ class Subjects:
                     named |= self._follow_pronoun(i)
                 elif self._claim and self._claim.value != PATIENT and not self._family and self._leaves(clause, i):
                     self._claim, self._topic = None, None
-                if self._claim:
-                    self._stretches[i + 1][SUBJECT] = self._claim
+                if claim := self._possessor or self._claim:
+                    self._stretches[i + 1][SUBJECT], self._possessor = claim, None
         if not named:
             self.last = None
 
@@ -83,7 +88,10 @@ class Subjects:
         labels = sentence.touches(i, _BEFORE_A_LABEL) and use is not Use.OWNS and self._ends_item(i)
         if sentence.touches(i, {Role.IN}) or labels or (in_a_history and ends and use is Use.PASSES and cue.gap):
             self._claim_behind(clause, i, person.claim)
-        if use is Use.OWNS or (use is Use.NAMES and (Role.OTHER_PERSON not in cue.roles or in_a_history)):
+        possesses = use is Use.NAMES and sentence.word(cue.stop) == "'s" and not in_a_history
+        if possesses and (Role.OTHER_PERSON in cue.roles or sentence.touches(i, {Role.BESIDE})):
+            self._possessor = person.claim  # only of the next phrase: "bitten by his brother's dog and has a rash"
+        elif use is Use.OWNS or (use is Use.NAMES and (Role.OTHER_PERSON not in cue.roles or in_a_history)):
             self._claim, self._topic, self._insertion = person.claim, person, skip_insertion(sentence, i)
         elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
             self._claim, self._topic, self._teller = cue.claim(PATIENT), None, person
@@ -129,8 +137,15 @@ class Subjects:
         sentence, cue = self._sentence, self._sentence.cues[i]
         if i == clause.start and sentence.word(cue.stop) in ("the", "i", "we", "you"):
             return True
+        if Role.TELLS in cue.roles and sentence.touches(i, {Role.SEPARATOR}) and sentence.word(cue.stop) in _TOLD:
+            return True  # "her sister, who is a nurse, noticed a rash"
         if Role.CURRENT in cue.roles and Role.VERB in cue.roles:
             return not self._topic or cue.gap > 0 or sentence.touches(i, {Role.COMMA})
+        if not self._topic and (
+            (self._is_an_item and Role.COMMA in cue.roles)
+            or (Role.CURRENT in cue.roles and sentence.touches(i, {Role.SEPARATOR}))
+        ):
+            return True
         return not self._topic and (
             sentence.words[cue.first] == "who"
             or (Role.VOUCHES in cue.roles and Role.HISTORICAL in cue.roles and sentence.touches(i, {Role.SEPARATOR}))
