@@ -6,7 +6,6 @@ from cas_annotators.lexicon.status.claims import NEGATED, Claims, holds
 from cas_annotators.lexicon.status.list_items import is_a_statement, seems_a_statement
 from cas_annotators.lexicon.status.roles import ASSERTS, Role
 from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
-from cas_annotators.note import Kind
 
 _RESTARTS_ANY = frozenset({Role.WITH, Role.UNCERTAIN})
 _RESTARTS = _RESTARTS_ANY | frozenset({Role.CERTAIN, Role.HISTORICAL, Role.CURRENT})
@@ -51,8 +50,12 @@ class _Scope:
         if role is Role.ALLERGY:
             return cue.has(Role.HISTORICAL, Role.CURRENT) or (cue.has(*ASSERTS) and self._follows_separator(i))
         acts = Role.COMMA in cue.roles and any(self._sentence.is_a(cue.stop, verb) for verb in (Role.ACTION, Role.TASK))
-        if role is Role.CONDITIONAL:  # "extubate if stable, treat the anemia"; not "if unstable, treat the anemia"
-            return acts and (self.cue.gap > 0 or Role.IF not in self.cue.roles)
+        if Role.IF in self.cue.roles:  # "extubate if stable, treat the anemia"; not "if unstable, treat the anemia"
+            return acts and self.cue.gap > 0
+        if cue.has(Role.HISTORICAL, Role.FAMILY) and self._sentence.touches(i, _UNTIL_A_COMMA):
+            return True  # "rule out angina, history of gout"
+        if role is Role.CONDITIONAL:  # "screening for depression was positive for anhedonia"
+            return acts or (Role.AFFIRMED in cue.roles and self._sentence.touches(i, {Role.BE}))
         negates = Role.NEGATED in cue.roles and (cue.gap > 0 or self.listed)
         return negates or acts or Role.CONDITIONAL in cue.roles or (self.listed and Role.VERB in cue.roles)
 
@@ -63,7 +66,7 @@ class _Scope:
         cue = self._sentence.cues[i]
         if Role.COMMA in cue.roles:
             return i > self._last_or
-        return Role.ASIDE in cue.roles or (cue.has(Role.WITH, Role.VERB) and cue.gap > 0)
+        return Role.ASIDE in cue.roles or (cue.has(Role.WITH, Role.VERB, Role.TRIGGER, Role.COLON) and cue.gap > 0)
 
     def _ends_history(self, i: int) -> bool:
         """As in "a man with a history of gout who fell", or "... reports a fall"."""
@@ -80,12 +83,12 @@ class _Scope:
         if Role.NEGATED not in roles:
             if Role.SIGN in roles or (Role.IF in roles and cue.gap > 0):
                 return True
-            if Role.CURRENT in roles and Role.VERB in roles and Role.VERBAL not in self.cue.roles:
-                return not sentence.touches(i, {Role.THAT, Role.OR})  # "no past history presents with"
+            if self._turns_to_the_visit(i):
+                return True
             if not ASSERTS.isdisjoint(roles):
                 governed = sentence.touches(i, {Role.THAT, Role.OR})
                 restarts = cue.has(Role.AFFIRMED, Role.TELLS) or sentence.words[cue.first] == "has"
-                if restarts and cue.gap and sentence.guess(sentence.word(cue.first - 1)) is Kind.FINDING:
+                if restarts and cue.gap and sentence.names_a_problem(cue.first - 1):
                     return True  # "denies fever reports cough"
                 return not governed and (self.listed or self.cue.has(Role.PHRASAL, Role.SIGN))
         if i < self._last_or:
@@ -94,6 +97,16 @@ class _Scope:
             return is_a_statement(sentence, i, of_nouns=not self.cue.has(Role.VERBAL, Role.WHOLE_LIST, Role.SIGN))
         restarts = _RESTARTS_ANY if self.cue.has(Role.WHOLE_LIST, Role.VERBAL) else _RESTARTS
         return self._follows_separator(i) and not restarts.isdisjoint(roles)
+
+    def _turns_to_the_visit(self, i: int) -> bool:
+        """As in "no past history presents with a cough", and "no prenatal care, born with a cleft"."""
+        sentence, cue = self._sentence, self._sentence.cues[i]
+        if Role.VERBAL in self.cue.roles or sentence.touches(i, {Role.THAT, Role.OR}):
+            return False
+        takes_a_problem = sentence.words[cue.stop - 1] in ("for", "with")
+        if Role.CURRENT in cue.roles:
+            return Role.VERB in cue.roles or takes_a_problem
+        return Role.VOUCHES in cue.roles and takes_a_problem and self._follows_separator(i)
 
     def fades_at(self, i: int) -> bool:
         """Whether a negation seems to be over at cue `i`, though nothing plainly affirms what follows."""
@@ -107,7 +120,9 @@ class _Scope:
         opens = not self.cue.first or self._sentence.touches(self._start, {Role.COLON, Role.SUBJECT})
         if opens and self._sentence.cues[self._start + 1].roles >= {Role.HISTORICAL, Role.VOUCHES}:
             return False  # "no history of gout, high cholesterol"
-        if self.cue.roles >= {Role.LACK, Role.SHORT} or seems_a_statement(self._sentence, i, second=not self.listed, opens=opens):
+        if self.cue.roles >= {Role.LACK, Role.SHORT} or seems_a_statement(
+            self._sentence, i, second=not self.listed, opens=opens
+        ):
             return True
         return i == self._first_comma and self._last_or < 0 and self._is_inside_a_list()
 

@@ -45,8 +45,8 @@ def seems_a_statement(sentence: Sentence, separator: int, *, second: bool, opens
         return True
     if any(sentence.is_a(i, Role.SITE) or _is_a_measure(sentence, i) for i in item[1:]):
         return True  # "no rash, bruise on left shin", "no injury, pain for 3 weeks"
-    acts = any(sentence.words[i].endswith("ing") and not _is_a_problem(sentence, i) for i in item[:2])
-    if acts and len(item) > 2 and not _is_a_problem(sentence, first):  # "no deficits, pulling at lines"
+    acts = any(sentence.words[i].endswith("ing") and not sentence.names_a_problem(i) for i in item[:2])
+    if acts and len(item) > 2 and not sentence.names_a_problem(first):  # "no deficits, pulling at lines"
         return second
     placed = not _PLACES.isdisjoint(sentence.words[first + 1 : item.stop])
     return second and placed and sentence.guess(sentence.words[item[-1]]) is Kind.ANATOMY
@@ -60,10 +60,6 @@ def _item(sentence: Sentence, separator: int) -> range:
     return range(first, min([stop, *(cue.first for cue in later if not _ENDS_AN_ITEM.isdisjoint(cue.roles))]))
 
 
-def _is_a_problem(sentence: Sentence, i: int) -> bool:
-    return sentence.guess(sentence.word(i)) in (Kind.FINDING, Kind.DISORDER)
-
-
 def _is_a_measure(sentence: Sentence, i: int) -> bool:
     return sentence.words[i].isdigit() and sentence.word(i - 1) not in _NUMBERED and not sentence.is_joined(i)
 
@@ -75,7 +71,7 @@ def _is_followed_by_a_name(sentence: Sentence, item: range) -> bool:
     words = list(takewhile(str.isalpha, sentence.words[item.stop + 1 : item.stop + 2 + _LONGEST_NAME]))
     if not 0 < len(words) <= _LONGEST_NAME or not _PLACES.isdisjoint(words) or words[0] in ("no", "a", "an"):
         return False
-    return _is_a_problem(sentence, item.stop + len(words)) or words[1:2] == ["of"]
+    return sentence.guess(" ".join(words)) in (Kind.FINDING, Kind.DISORDER)
 
 
 def _ends_with_a_verdict(sentence: Sentence, item: range) -> bool:
@@ -84,8 +80,10 @@ def _ends_with_a_verdict(sentence: Sentence, item: range) -> bool:
     word = sentence.words[last]
     if len(item) < 2 or sentence.is_a(last, Role.OBSERVED):
         return sentence.text[sentence.ends[last - 1] : sentence.begins[last]].lower().strip() == "again"
-    is_adjective = word.endswith(("ed", "dy")) and not word.endswith(("eed", "bed", "body"))
-    return sentence.is_a(last, Role.VERDICT) or (is_adjective and len(item) == 2 and not _is_a_problem(sentence, item[0]))
+    is_adjective = word.endswith("ed") and not word.endswith(("eed", "bed"))
+    return sentence.is_a(last, Role.VERDICT) or (
+        is_adjective and len(item) == 2 and not sentence.names_a_problem(item[0])
+    )
 
 
 def _is_a_predicate(sentence: Sentence, i: int) -> bool:

@@ -64,7 +64,11 @@ class Surroundings:
         """Turn the claims that depend on what the mention names into those of a status, or drop them."""
         if (quiet := claims.pop(QUIET, None)) and self._named() is not Kind.DISORDER:  # "Asthma: no recent episodes"
             claims[NEGATED] = quiet
-        if (prevented := claims.pop(PREVENTED, None)) and self._sentence.word(self._stop) in ":-" and self._is_a_problem():
+        if (
+            (prevented := claims.pop(PREVENTED, None))
+            and self._sentence.word(self._stop) in ":-"
+            and self._is_a_problem()
+        ):
             claims[CONDITIONAL] = prevented
         if (result := claims.pop(NEGATIVE_RESULT, None)) and self._takes_result(result):
             claims |= {NEGATED: result, UNCERTAIN: result._replace(value=False)}
@@ -95,6 +99,8 @@ class Surroundings:
                 return sentence.word(self._stop).endswith(_ADJECTIVES) and sentence.ends[self._stop] < claim.begin
             return Role.LACK in roles and claim.end <= self._end  # "bowel sounds are absent" is a finding
         if _NEXT_COLUMN.search(sentence.text, claim.end, min(self._begin, claim.end + _FAR * 2)):
+            return True
+        if attribute == CONDITIONAL and Role.IF not in roles and sentence.word(self._first - 1) == "known":
             return True
         if Role.PROBLEMS_ONLY in roles and self._is_beside_the_point(claim):
             return True
@@ -136,6 +142,8 @@ class Surroundings:
                     return True
                 if before and i == floor and before.roles == roles:
                     return Role.THAT in roles or Role.WORRY in roles or sentence.word(i - 1) == "that"
+                if before and i == floor and Role.PERSISTS in before.roles:  # "to prevent worsening of his gout"
+                    return True
                 if sentence.word(i - 1) == "of" and i - 2 >= floor and Role.NEGATED in roles:
                     return not sentence.is_a(i - 2, Role.TOKEN_OF) and self._is_a_problem()
                 return not (

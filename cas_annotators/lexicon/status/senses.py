@@ -2,7 +2,6 @@
 
 from cas_annotators.lexicon.status.roles import LOOKS_BACK, Role
 from cas_annotators.lexicon.status.sentence import Sentence
-from cas_annotators.note import Kind
 
 _BOTH_WAYS = (frozenset({Role.NEGATED, Role.NEGATED_AFTER}), frozenset({Role.UNCERTAIN, Role.UNCERTAIN_AFTER}))
 _STARTS_AN_ITEM = frozenset({Role.SEPARATOR, Role.COLON, Role.STOP, Role.OPEN, Role.WITH, Role.HAS})
@@ -24,7 +23,7 @@ _NEAR = 9  # words
 
 def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
     """Leave each cue with the roles that fit. `announced` is what the sentence before makes of a list in this one."""
-    if Role.PHRASAL in sentence.roles and Role.VERBAL in sentence.roles:
+    if Role.VERBAL in sentence.roles and not sentence.roles.isdisjoint((Role.PHRASAL, Role.WHOLE_LIST)):
         _cancel_double_negations(sentence)
     if Role.MODAL in sentence.roles and "should" in sentence.words:
         _read_inversions(sentence)
@@ -59,16 +58,21 @@ def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
 
 
 def _cancel_double_negations(sentence: Sentence) -> None:
-    """In "cannot walk a block without angina", there is angina."""
-    unable = False
-    for cue in sentence.cues:
-        if Role.VERBAL in cue.roles:
+    """There is angina in "cannot walk a block without angina", and in "denies cough but not angina"."""
+    unable = denied = False
+    for i, cue in enumerate(sentence.cues):
+        denied = Role.WHOLE_LIST in cue.roles or (denied and not cue.has(Role.AFFIRMED, Role.HAS, Role.BE))
+        if denied and Role.VERBAL in cue.roles and sentence.touches(i, {Role.CONTRAST}):
+            names = sentence.names_a_problem(cue.stop)
+            cue.roles = frozenset({Role.PSEUDO}) if names else cue.roles
+        elif Role.VERBAL in cue.roles:
             unable = sentence.word(cue.first - 1) in ("can", "could") or sentence.word(cue.stop) == "able"
             unable = unable or sentence.text[cue.begin : cue.end].lower().startswith(("can", "could", "never"))
         elif unable and Role.PHRASAL in cue.roles and sentence.words[cue.first] == "without":
             cue.roles = frozenset({Role.STOP, Role.VOUCHES})
         elif cue.has(Role.SEPARATOR, Role.STOP):
             unable = False
+    sentence.gather_roles()
 
 
 def _read_inversions(sentence: Sentence) -> None:
@@ -76,7 +80,7 @@ def _read_inversions(sentence: Sentence) -> None:
     for cue in sentence.cues:
         after = sentence.words[cue.stop : cue.stop + _NEAR] if sentence.words[cue.stop - 1] == "should" else []
         verb = next((n for n, word in enumerate(after) if word in _HAPPENS), 0)
-        if verb and sentence.guess(after[verb - 1]) in (Kind.FINDING, Kind.DISORDER):
+        if verb and sentence.names_a_problem(cue.stop + verb - 1):
             cue.roles = frozenset({Role.IF, Role.CONDITIONAL})
     sentence.gather_roles()
 

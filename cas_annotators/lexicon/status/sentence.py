@@ -88,6 +88,10 @@ class Sentence:
         """Whether word number `i` is the head of a disease's name."""
         return self.guess(self.word(i)) is Kind.DISORDER
 
+    def names_a_problem(self, i: int) -> bool:
+        """Whether word number `i` is the head of the name of a disease or a finding."""
+        return self.guess(self.word(i)) in (Kind.DISORDER, Kind.FINDING)
+
     def is_joined(self, i: int) -> bool:
         """Whether word number `i` follows the one before with no space."""
         return 0 < i < len(self.words) and self.ends[i - 1] == self.begins[i]

@@ -10,7 +10,8 @@ from cas_annotators.lexicon.status.sentence import Sentence
 NAMES_SOMEONE = PEOPLE | {Role.FAMILY, Role.FAMILY_AFTER, Role.PATIENT, Role.SELF}
 _BEFORE_A_LABEL = frozenset({Role.OPEN, Role.COLON, Role.COMMA})
 _LINKS = _BEFORE_A_LABEL | {Role.IN, Role.IS, Role.TELLS, Role.AFFIRMED, Role.OWNS, Role.AFFIRMED_AFTER}
-_ENDS_A_LIST = PEOPLE | {Role.VERB, Role.STOP, Role.FAMILY_AFTER, Role.CURRENT}
+_ENDS_A_LIST = PEOPLE | {Role.VERB, Role.STOP, Role.FAMILY, Role.FAMILY_AFTER, Role.CURRENT}
+_NOT_THEIRS: dict[Role | None, str] = {Role.MAN: "her", Role.WOMAN: "his"}
 _TOLD = frozenset({"that", "he", "she", "his", "her", "him", "the", "a", "an", "some"})
 _SUBORDINATES = frozenset(
     {"although", "though", "when", "while", "if", "because", "since", "as", "whenever", "after", "like", "unlike"}
@@ -42,7 +43,8 @@ class Subjects:
                 cue = sentence.cues[i]
                 if i <= self._insertion:
                     pass
-                elif subordinate and Role.COMMA in cue.roles:  # "when his father is away, the colic is worse"
+                elif subordinate and (Role.COMMA in cue.roles or (cue.gap and cue.has(Role.HE, Role.SHE))):
+                    # "when his father is away, the colic is worse", "since her mother's death she has had insomnia"
                     subordinate, self._claim, self._topic = False, None, None
                 elif Role.FAMILY in cue.roles:
                     self._is_an_item = not self._claim and i > 1 and sentence.touches(i, {Role.COMMA})
@@ -135,7 +137,8 @@ class Subjects:
     def _leaves(self, clause: range, i: int) -> bool:
         """Whether the sentence turns from a relative to the patient's own complaint or history."""
         sentence, cue = self._sentence, self._sentence.cues[i]
-        if i == clause.start and sentence.word(cue.stop) in ("the", "i", "we", "you"):
+        others = _NOT_THEIRS.get(self._topic and self._topic.sex)
+        if i == clause.start and sentence.word(cue.stop) in ("the", "i", "we", "you", others):
             return True
         if Role.TELLS in cue.roles and sentence.touches(i, {Role.SEPARATOR}) and sentence.word(cue.stop) in _TOLD:
             return True  # "her sister, who is a nurse, noticed a rash"
