@@ -39,6 +39,7 @@ def test_a_line_as_people_and_spreadsheets_write_it(tmp_path, content):
         ("status_cues", "Negated After, {is,was} nil", ("negated-after", "{is,was} nil")),
         ("abbreviations", "dpg, 2,3-diphosphoglycerate", ("dpg", "2,3-diphosphoglycerate")),
         ("fixed_terms", '"salt, pepper and mustard sign"', ("salt, pepper and mustard sign",)),
+        ("status_cues", "negated | nay , though ,", ("negated", "nay , though ,")),
         ("units", "furlong,,", ("furlong",)),
         ("status_sections", "other | asides", ("other", "asides")),
     ],

@@ -17,7 +17,7 @@ _IN_ANY_CASE = (re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}
 _NAMES = f"*{{{','.join(_IN_ANY_CASE)}}}"
 
 
-class _Entry(NamedTuple):
+class _ListedFile(NamedTuple):
     path: str
     length: int | None  # None for a folder
     is_hidden: bool  # from Spark
@@ -56,14 +56,14 @@ def read_files(spark: SparkSession, source: str | PathLike[str]) -> DataFrame:
     return frames[0].union(frames[1]) if frames[1:] else frames[0]
 
 
-def _entries(system: Any, status: Any, path: str) -> Iterator[_Entry]:
+def _entries(system: Any, status: Any, path: str) -> Iterator[_ListedFile]:
     """A file with a name of XMI, or a folder and those below it. Each call on `status` is a round trip to Java."""
     name = path.rpartition("/")[2]
     is_hidden = name.startswith("_") and "=" not in name  # with "=", Spark takes it for a partition
     if status.isDirectory():
-        yield _Entry(path, None, is_hidden)
+        yield _ListedFile(path, None, is_hidden)
         for child in system.listStatus(status.getPath()):
             if not (inner := child.getPath().toString()).rpartition("/")[2].startswith("."):
                 yield from _entries(system, child, inner)
     elif name.lower().endswith(SUFFIXES):
-        yield _Entry(path, status.getLen(), is_hidden)
+        yield _ListedFile(path, status.getLen(), is_hidden)

@@ -25,6 +25,7 @@ _PACKAGE = "cas_annotators.knowledge"
 _NOT_A_LIST = re.compile(r"[.~_]|readme|licen[cs]e|notice|changelog", re.IGNORECASE)
 _BAR = re.compile(r"[|\t]")
 _COMMA = re.compile(r"(?:(?<!\d)[,;]|[,;](?!\d))(?![^{}]*})")  # not that of "2,3-dpg" or of "{a,b}"
+_LONE_MARK = re.compile(r"(?<!\S)[,;](?!\S)")  # a word of a cue: "not , however"
 _AFTER_ROLE = re.compile(r"[:=]")
 _QUOTED = re.compile(r'"([^"]+)"')
 _BALANCED = re.compile(r"(?:[^{}]|\{[^{}]*})*+")
@@ -139,7 +140,7 @@ def _entry(line: str, shipped: _WordList) -> Entry:
     for field in entry:
         if field.count('"') % 2 or not _BALANCED.fullmatch(field):
             raise InputError(f"{field!r} has a quotation mark or a brace with no partner")
-        if not shipped.has_commas and _COMMA.search(field):
+        if not shipped.has_commas and _COMMA.search(_LONE_MARK.sub("", field)):
             raise InputError(f"{field!r} has a comma or semicolon; put | between fields, and each entry on a line")
     return entry
 
