@@ -66,7 +66,8 @@ class StatusReader:
         kind: Kind | None = None,
     ) -> Explanation:
         """The status that `read` gives, with the cues that set it and the relative who is meant."""
-        claims = self._claims(text, fragments, upstream, expression, kind)
+        if not (claims := self._claims(text, fragments, upstream, expression, kind)):
+            return Explanation(upstream)
         cues = tuple(StatusCue(name, claims[name].begin, claims[name].end) for name in _ATTRIBUTES if name in claims)
         return Explanation(_apply(claims, upstream), cues, claims[SUBJECT].relative if SUBJECT in claims else "")
 
