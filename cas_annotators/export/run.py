@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from cas_annotators.dialects.recognise import without_cycle_collection
 from cas_annotators.errors import InputError
 from cas_annotators.export.brat import Brat
 from cas_annotators.export.note_ids import NoteIds
@@ -91,8 +93,7 @@ def export_all(
     with suppress(_NothingExportedError), ExitStack() as stack:
         writer = _open(request, stack)
         items = read_all(_distinct(request), request.options, jobs or default_jobs(request.inputs))
-        for item in stack.enter_context(closing(items)):
-            found, rows = _write(writer, item) if isinstance(item, NoteRows) else (item, 0)
+        for found, rows in iter(partial(_write_next, writer, stack.enter_context(closing(items))), None):
             if found.problem:
                 done.failures[found.path] = found.problem
             elif found.passed_over:
@@ -109,7 +110,12 @@ def export_all(
     return done
 
 
-def _write(writer: Writer, document: NoteRows) -> tuple[Found, int]:
+@without_cycle_collection()
+def _write_next(writer: Writer, items: Iterator[NoteRows | Found]) -> tuple[Found, int] | None:
+    """A note's rows are made and freed in one call, so the garbage collector never visits them."""
+    document = next(items, None)
+    if not isinstance(document, NoteRows):
+        return None if document is None else (document, 0)
     found = Found(document.source, Path(document.name))
     try:
         return found, writer.add(document)
