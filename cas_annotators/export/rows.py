@@ -104,9 +104,9 @@ class _RowMaker:
         self._empty = cast(Row, dict.fromkeys(Row.__annotations__) | {"document": document})
         self._section_end = 0
         entries, chains = collect(note)
-        counter.settle(note.text, entries)
-        self._links = namer.link(chains)
         self._statuses = Statuses(note, source, knowledge)
+        counter.settle(note.text, entries, self._statuses.denies)
+        self._links = namer.link(chains)
         self.ids = {entry: number for number, entry in enumerate(entries, 1)}
         self._absorbed: dict[Entry, list[Entry]] = {}  # for each row, the mentions that gave way to it
         for entry in entries:

@@ -6,7 +6,7 @@ from typing import Literal, cast, get_args
 
 from cas_annotators.ellipsis.upstream import UpstreamEvidence
 from cas_annotators.errors import InputError
-from cas_annotators.facts.entries import Entry, Origin
+from cas_annotators.facts.entries import Entry, Origin, holds
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import Explanation, StatusReader
 from cas_annotators.note import Kind, Note
@@ -37,6 +37,18 @@ class Statuses:
             return own
         cues = tuple(cue for cue in other.cues if cue.attribute == "subject")
         return Explanation(replace(own.status, subject=other.status.subject), own.cues + cues, other.relative)
+
+    def denies(self, outer: Entry, inner: Entry) -> bool:
+        """Whether a mention's own words negate or doubt only a part of it, as in "nausea without vomiting"."""
+        if not self._reads_cues or outer.words.count(" ") < inner.words.count(" ") + 2:
+            return False
+        read = self._read(inner)
+        return any(
+            cue.attribute in ("negated", "uncertain")
+            and holds(outer.span, (cue.begin, cue.end))
+            and getattr(read.status, cue.attribute) > getattr(self._read(outer).status, cue.attribute)
+            for cue in read.cues
+        )
 
     def _read(self, entry: Entry) -> Explanation:
         mention, is_reading = entry.mention, entry.origin is Origin.ELLIPSIS

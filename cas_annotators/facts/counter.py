@@ -34,8 +34,8 @@ class FactCounter:
         self._prefixes = {prefix for row in knowledge.rows("status_prefixes") for prefix in row}
         self._determiners = {w for row in knowledge.rows("function_words") if row[0] == "determiner" for w in row[1:]}
 
-    def settle(self, text: str, entries: Sequence[Entry]) -> None:
-        """Fill in the entries, which are sorted by span."""
+    def settle(self, text: str, entries: Sequence[Entry], denies: Callable[[Entry, Entry], bool]) -> None:
+        """Fill in the entries, which are sorted by span. `denies` tells whether a mention denies one inside it."""
         for _, group in groupby((e for e in entries if e.origin is not Origin.ELLIPSIS), key=attrgetter("span")):
             if len(same := list(group)) > 1:
                 self._merge(same)
@@ -48,7 +48,7 @@ class FactCounter:
         for entry in (entry for entry in crowded if not entry.reason):
             self._unwrap(text, entry)
         for entry in (entry for entry in crowded if not entry.reason):
-            entry.give_way(Reason.NESTED, self._fuller(text, entry))
+            entry.give_way(Reason.NESTED, [outer for outer in self._fuller(text, entry) if not denies(outer, entry)])
         for entry in (entry for entry in entries if entry.reason):
             entry.successors = list(_final(entry))
         for entry in (entry for entry in crowded if not entry.reason):

@@ -248,6 +248,15 @@ def test_a_reading_shows_what_upstream_said_of_the_entity_that_it_replaces():
     assert [row["upstream_status"] for row in note_rows(draft.note)] == [["negated=false"]] * 2
 
 
+def test_a_denied_part_does_not_give_its_concept_to_the_affirmed_whole():
+    draft = Draft("She has nausea without vomiting.")
+    draft.mark("nausea without vomiting", "finding", "C1")
+    draft.mark("nausea", "finding", "C2")
+    draft.mark("vomiting", "finding", "C3")
+    rows = [(row["text"], row["negated"], row["superseded_concepts"]) for row in note_rows(draft.note)]
+    assert rows == [("nausea without vomiting", False, ["C2"]), ("vomiting", True, [])]
+
+
 def test_upstreams_own_status_is_a_baseline():
     draft = Draft("No fever. Positive for chest and back pain.")
     draft.mark("fever")
