@@ -87,8 +87,8 @@ class _Scope:
                 return True
             if not ASSERTS.isdisjoint(roles):
                 governed = sentence.touches(i, {Role.THAT, Role.OR})
-                restarts = cue.has(Role.AFFIRMED, Role.TELLS) or sentence.words[cue.first] == "has"
-                if restarts and cue.gap and sentence.names_a_problem(cue.first - 1):
+                asserts_anew = cue.has(Role.AFFIRMED, Role.TELLS) or sentence.words[cue.first] == "has"
+                if asserts_anew and cue.gap and sentence.names_a_problem(cue.first - 1):
                     return True  # "denies fever reports cough"
                 return not governed and (self.listed or self.cue.has(Role.PHRASAL, Role.SIGN))
         if i < self._last_or:

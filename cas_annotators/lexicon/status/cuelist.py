@@ -69,7 +69,8 @@ class CueList:
         self.roles = {words[:n]: frozenset[Role]() for words in roles for n in range(1, len(words))}
         self.roles |= {words: frozenset(found) for words, found in roles.items() if words}
         people = (words for words, found in self.roles.items() if not PEOPLE.isdisjoint(found))
-        self.people = frozenset(words[-1] for words in people)  # the last word of each phrase that names one
+        # A word of each phrase that names one: its last, or the "other" of "other patient".
+        self.people = frozenset(words[0 if words[-1] == "patient" else -1] for words in people)
         self.starts = frozenset(words[0] for words in self.roles)
 
 

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from cas_annotators.lexicon.status.claims import DONOR, FAMILY, OTHER, Claim
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.lexicon.status.sentence import Sentence
+from cas_annotators.note import Kind
 from cas_annotators.text import Analysis
 
 _SIDES = {"maternal": "maternal", "mat": "maternal", "paternal": "paternal", "pat": "paternal"}
@@ -22,6 +23,9 @@ _OBJECTS = frozenset(
     {"a", "an", "the", "his", "her", "him", "them", "it", "to", "that", "up", "about", "re", "some", "us", "me"}
 )
 _BEFORE_A_THOUGHT = frozenset({"about", "that", "to", "when", "if", "whether", "how", "why", "what", "re"})
+_ABOUT = frozenset({"of", "for", "with", "about", "re", "since", "on", "over", "by"})
+_RECORDS = frozenset({"history", "hx", "death", "diagnosis", "side", "family", "illness", "labs", "test", "screen"})
+_LONGEST_OBJECT = 5  # words
 _LONGEST_SUBJECT = 8  # in cues
 _STATED_SEX = re.compile(
     r"(?:\bold|\by[/.]?o\.?|\d ?yo?|\b(?:sex|gender):)\s+(?:[\w-]+\s+){0,2}?"
@@ -65,6 +69,8 @@ def person_at(sentence: Sentence, i: int) -> Person:
         claim = claim._replace(relative=name if name.startswith(("maternal", "paternal")) else " ".join([*sides, name]))
     sex = next((role for role in (Role.WOMAN, Role.MAN) if role in cue.roles), None)
     owner = next((_POSSESSORS[word] for word in reversed(before) if word in _POSSESSORS), None)
+    if sentence.word(cue.stop + 2) in ("to", "in", "here", "home") and sentence.word(cue.stop + 1) in ("her", "him"):
+        owner = _PRONOUNS[sentence.word(cue.stop + 1)]  # "mom took her to"
     return Person(claim, sex, owner, not cue.gap and (not i or sentence.touches(i, {Role.COLON, Role.STOP})))
 
 
@@ -134,6 +140,8 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         and "been" in sentence.text[sentence.ends[position - 1] : sentence.begins[position]].lower()
     ):
         return Use.PASSES  # "has been using"
+    if (owns or linked) and _is_about_anothers(sentence, i, position):
+        return Use.PASSES
     if owns:
         return Use.PASSES if word == "to" or (acts and after != "to") else Use.OWNS
     if word == "'s":
@@ -144,6 +152,33 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
     if not word[0].isalpha() or word in _OBJECTS or word in sentence.listed.words[Role.CLOSING]:
         return Use.PASSES
     return Use.PASSES if acts or after in _OBJECTS - {"to"} or word.endswith(("ed", "ing")) else Use.NAMES
+
+
+def _is_about_anothers(sentence: Sentence, person: int, position: int) -> bool:
+    """As in "mother has a photo of the rash" and "mother was up with his cough". The object starts at `position`."""
+    roles = sentence.cues[person].roles
+    known = ("the", "his" if Role.WOMAN in roles else "her" if Role.MAN in roles else "the")
+    for i in range(position, position + _LONGEST_OBJECT):
+        if sentence.names_a_problem(i) or not sentence.word(i).isalpha():
+            return False
+        if i > position and sentence.word(i) in _ABOUT and sentence.word(i + 1) in known:
+            return (
+                any(map(sentence.names_a_problem, range(i + 2, i + _LONGEST_OBJECT))) and sentence.word(i + 2) != "same"
+            )
+    return False
+
+
+def is_a_bare_name(sentence: Sentence, i: int) -> bool:
+    """Whether the name of a problem, and so no verb, follows the person of cue `i`: "mother breast cancer"."""
+    start = sentence.cues[skip_insertion(sentence, i)].stop
+    start += sentence.word(start) == "'s"
+    for at in range(start, start + _LONGEST_OBJECT):
+        word = sentence.word(at)
+        if sentence.guess(word) in (Kind.DISORDER, Kind.FINDING, Kind.ANATOMY) or word.isdigit() or word in _RECORDS:
+            return True
+        if not word.isalnum() or word in _OBJECTS or word in _ABOUT or word in ("and", "he", "she"):
+            return at == start + 1 and not word.isalpha()  # one word that is not listed, such as an abbreviation
+    return False
 
 
 def _verb_after_a_place(sentence: Sentence, i: int) -> int | None:
@@ -168,9 +203,13 @@ def skip_insertion(sentence: Sentence, i: int) -> int:
             return i + 1
         for j in range(i + 2, min(len(cues) - 1, i + _LONGEST_SUBJECT)):
             if not {Role.COMMA, Role.CLOSE}.isdisjoint(cues[j].roles):
-                resumes = not cues[j + 1].gap and not {Role.VERB, Role.OWNS, Role.COLON, Role.WITH}.isdisjoint(
-                    cues[j + 1].roles
-                )
+                resumes = not cues[j + 1].gap and not {
+                    Role.VERB,
+                    Role.HAS,
+                    Role.OWNS,
+                    Role.COLON,
+                    Role.WITH,
+                }.isdisjoint(cues[j + 1].roles)
                 return j if resumes or Role.CLOSE in cues[j].roles else i
     return i
 

@@ -1,9 +1,9 @@
 """The status that a note's text gives each of its mentions. A sentence is analysed when it is first asked about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from cas_annotators.lexicon.kinds import KindGuesser
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -28,6 +28,7 @@ _DETERMINERS = re.compile(r"(?:\s+(?:of|an?|the|his|her|any|some))*\s*", re.IGNO
 _SIGNED_LINE = re.compile(r"(?:^|\s)\+[A-Za-z]|\S[ ,]+-[A-Za-z]+(?:[ ,]+-[A-Za-z]|,|\.?$)")
 _LONGEST_EXPRESSION = 60  # in cues
 _SENTENCES_BACK = 2  # in which a pronoun finds its person
+_GUESSES = 4000  # phrases whose kind is remembered
 _NEAR = 80  # characters
 
 
@@ -45,7 +46,7 @@ class NoteStatus:
 
     def __init__(self, text: str, knowledge: Knowledge) -> None:
         self._note, self._knowledge = analyse(text, knowledge), knowledge
-        self._listed, self._guess = cue_list(knowledge), KindGuesser(knowledge).guess
+        self._listed, self._guess = cue_list(knowledge), _guesser(knowledge)
         self._analysed: dict[int, _Analysed] = {}
         self._sections: dict[int, Claims] = {}
 
@@ -172,6 +173,11 @@ class NoteStatus:
     @cached_property
     def _sex(self) -> Role | None:
         return sex_of_patient(self._note, self._listed.people)
+
+
+@cache
+def _guesser(knowledge: Knowledge) -> Callable[[str], Kind]:
+    return lru_cache(maxsize=_GUESSES)(KindGuesser(knowledge).guess)
 
 
 def _anchor(sentence: Sentence, fragments: Sequence[Span], start: int) -> int:

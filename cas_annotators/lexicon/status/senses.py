@@ -160,7 +160,7 @@ def _choose_direction(sentence: Sentence, i: int) -> None:
     both = next((pair for pair in _BOTH_WAYS if pair <= cue.roles), None)
     after_be = sentence.touches(i, {Role.BE})
     passive = after_be and Role.NEGATED in cue.roles and word.endswith("ed") and following != "to"
-    closing = following in ".,;)" if word == "no" else cue.closing or passive
+    closing = following in ".,;)" if word == "no" else cue.closing or passive or (word, following) == ("?", ":")
     if both and closing and not sentence.touches(i, {Role.SUBJECT, Role.AND}):
         # "denies at this time any fever" and "has never in his life had gout" look both ways
         if after_be or Role.UNCERTAIN in both or Role.SHORT in cue.roles or following in ".,;)":
@@ -194,7 +194,7 @@ def _doubt_exclusion(sentence: Sentence, i: int) -> bool:
             Role.NEGATED in cues[j].roles and sentence.touches(i, {Role.MODAL})
         ):
             hedge = j
-    neither = sentence.words[cues[hedge].first] == "neither"
+    neither = sentence.words[cues[hedge].first] in ("neither", "nor")
     if Role.EXCLUDED in cue.roles and not neither:  # the hedge must be in the same verb phrase
         while hedge < i and (
             any(later.gap for later in cues[hedge + 1 : i + 1]) or not cues[hedge].has(Role.HEDGE, Role.VERBAL)

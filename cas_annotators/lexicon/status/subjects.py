@@ -3,7 +3,15 @@
 from collections.abc import Callable
 
 from cas_annotators.lexicon.status.claims import FAMILY, PATIENT, SUBJECT, Claim, Claims
-from cas_annotators.lexicon.status.people import Person, Use, is_the_patient_to, person_at, skip_insertion, use_of
+from cas_annotators.lexicon.status.people import (
+    Person,
+    Use,
+    is_a_bare_name,
+    is_the_patient_to,
+    person_at,
+    skip_insertion,
+    use_of,
+)
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.lexicon.status.sentence import Sentence
 
@@ -69,8 +77,12 @@ class Subjects:
     def _names_patient(self, i: int) -> bool:
         sentence, cue = self._sentence, self._sentence.cues[i]
         if Role.SELF in cue.roles:
-            return not (self._topic and sentence.touches(i, PEOPLE | {Role.HE, Role.SHE}))  # "her mother herself"
+            return not (
+                self._topic and sentence.touches(i, PEOPLE | {Role.HE, Role.SHE, Role.THAT})
+            )  # "her mother herself"
         if Role.PATIENT not in cue.roles or sentence.touches(i, {Role.BESIDE, Role.IN}):
+            return False
+        if sentence.touches(i + 1, {Role.PATIENT}) and sentence.cues[i + 1].has(*PEOPLE):  # "the patient's mother"
             return False
         # Under FAMILY HISTORY, "the patient has gout" is the patient's, but "the patient denies gout" is not.
         has = sentence.word(cue.stop) == "has" and sentence.roles.isdisjoint((Role.NEGATED, Role.HISTORICAL))
@@ -91,14 +103,18 @@ class Subjects:
         if sentence.touches(i, {Role.IN}) or labels or (in_a_history and ends and use is Use.PASSES and cue.gap):
             self._claim_behind(clause, i, person.claim)
         possesses = use is Use.NAMES and sentence.word(cue.stop) == "'s" and not in_a_history
-        if possesses and (Role.OTHER_PERSON in cue.roles or sentence.touches(i, {Role.BESIDE})):
+        if possesses and (sentence.touches(i, {Role.BESIDE}) or not self._is_labelled(i)):
             self._possessor = person.claim  # only of the next phrase: "bitten by his brother's dog and has a rash"
-        elif use is Use.OWNS or (use is Use.NAMES and (Role.OTHER_PERSON not in cue.roles or in_a_history)):
+        elif use is Use.OWNS or (use is Use.NAMES and (in_a_history or self._is_labelled(i))):
             self._claim, self._topic, self._insertion = person.claim, person, skip_insertion(sentence, i)
         elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
             self._claim, self._topic, self._teller = cue.claim(PATIENT), None, person
         elif self._topic and not in_a_history and not sentence.touches(i, {Role.BESIDE, Role.IN}):
             self._claim, self._topic = None, None
+
+    def _is_labelled(self, i: int) -> bool:
+        roles = self._sentence.cues[i].roles
+        return Role.DONOR in roles or (Role.RELATIVE in roles and is_a_bare_name(self._sentence, i))
 
     def _ends_item(self, i: int) -> bool:
         cues = self._sentence.cues
@@ -137,7 +153,7 @@ class Subjects:
     def _leaves(self, clause: range, i: int) -> bool:
         """Whether the sentence turns from a relative to the patient's own complaint or history."""
         sentence, cue = self._sentence, self._sentence.cues[i]
-        others = _NOT_THEIRS.get(self._topic and self._topic.sex)
+        others = _NOT_THEIRS.get(self._topic.sex if self._topic else None)
         if i == clause.start and sentence.word(cue.stop) in ("the", "i", "we", "you", others):
             return True
         if Role.TELLS in cue.roles and sentence.touches(i, {Role.SEPARATOR}) and sentence.word(cue.stop) in _TOLD:
