@@ -49,9 +49,9 @@ def link_things(found: Candidates, chances: NDArray[np.float64], clusters: Clust
     likely = np.flatnonzero((chances > _NO_CHANCE) & (np.bincount(found.later, chances) > LEAST_CHANCE)[found.later])
     options = (
         _Option(chance, pair, found.things[earlier])
-        for chance, pair, earlier in zip(chances[likely].tolist(), likely, found.earlier[likely], strict=True)
+        for chance, pair, earlier in zip(chances[likely].tolist(), likely.tolist(), found.earlier[likely], strict=True)
     )
-    for number, own in groupby(options, key=lambda option: found.later[option.pair]):
+    for number, own in groupby(options, key=lambda option: int(found.later[option.pair])):
         later = found.things[number]
         chance, best = _choose(later, list(own), clusters)
         if best and chance > LEAST_CHANCE:

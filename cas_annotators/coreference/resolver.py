@@ -48,7 +48,8 @@ class CoreferenceResolver:
     def resolve(self, note: Note) -> tuple[Chain, ...]:
         """The chains of the note's mentions and readings, and of those we find. Stored chains play no part."""
         document = NoteWords(analyse(note.text, self.knowledge))
-        return self._chains(document, find_items(document, note, self._resources, self._model and self._model.tagger))
+        tagger = self._model.tagger if self._model else None
+        return self._chains(document, find_items(document, note, self._resources, tagger))
 
     def link(self, text: str, mentions: Iterable[Mention]) -> tuple[Chain, ...]:
         """The chains of given mentions, each a whole phrase, as in the i2b2 task. No other mention is looked for."""

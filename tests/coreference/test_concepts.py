@@ -53,6 +53,7 @@ APART = [
     "There is a 12 mm [nodule]P in the right upper lobe. A 4 mm [nodule]P is seen in the left lower lobe.",
     "The liver has a [lesion]P measuring 2 cm. There is also a [lesion]P measuring 7 mm.",
     "He was admitted with acute [back pain]P. He has had a chronic problem with [back pain]P for 20 years.",
+    "She has [acute knee pain]P. She has had [knee pain]P for 15 years.",
     "She had [pneumonia]P as a child. She is admitted today with [pneumonia]P.",
     "He had [pericarditis]P ten years ago. He now presents with [pericarditis]P.",
     "He finished [azithromycin]R in May. We will start [azithromycin]R.",

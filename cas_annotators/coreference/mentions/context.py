@@ -189,7 +189,7 @@ class ContextReader:
         counted = len(before) > 2 and before[-1] == "of" and before[-2] in cues["series"]
         thing.another = "another" in thing.meaning.classes or (counted and not cues["again"].isdisjoint(before[-5:]))
         thing.traits = thing.meaning.traits
-        if item.type is Type.PROBLEM and not cues["lasting"].isdisjoint(before[-3:]) and before[-1] in ("of", "with"):
+        if item.type is Type.PROBLEM and self._is_lasting(thing):
             thing.traits |= {"chronic"}
         elif before and before[-1] in _CONTRASTS:  # a given mention may leave it out
             thing.traits |= {before[-1]}
@@ -204,6 +204,12 @@ class ContextReader:
             new = not cues["present"].isdisjoint(around) or (time is not None and time.value == "today")
             begun = item.type is Type.TREATMENT and not cues["begun"].isdisjoint(before[-3:])
             thing.episode = "present" if new or begun else ""
+
+    def _is_lasting(self, thing: Thing) -> bool:
+        """As in "a chronic problem with back pain" and "back pain for 20 years"."""
+        before, after = thing.before, thing.after
+        called = not self._cues["lasting"].isdisjoint(before[-3:]) and before[-1] in ("of", "with")
+        return called or ("for" in after and "years" in after[after.index("for") :] and "acute" not in thing.traits)
 
     def _value(self, thing: Thing) -> str:
         skipped = self._cues["before a value"]

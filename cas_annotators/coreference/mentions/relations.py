@@ -33,7 +33,7 @@ class WordRelations:
         self._rows = dict(zip(words, range(len(words)), strict=True))
         self.meaning: Floats = arrays["meaning"] * arrays["meaning_size"].astype(np.float32)[:, None]
         self.usage: Floats = unit_rows(arrays["usage"].astype(np.float32))
-        self.term_kinds: Floats = arrays["term_kinds"] / np.float32(255)
+        self.term_kinds: Floats = np.divide(arrays["term_kinds"], 255, dtype=np.float32)
         self._from, self._to, self._share = (arrays[f"related_{name}"] for name in ("from", "to", "share"))
         self.row = lru_cache(maxsize=50_000)(self._row)
         self.related = lru_cache(maxsize=20_000)(self._related)

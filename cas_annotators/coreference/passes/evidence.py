@@ -117,7 +117,7 @@ class Pairs:
         np.fill_diagonal(alike, 1)
         best = np.maximum.reduceat(alike[flat], starts).T[flat]  # for each word of each phrase, in each phrase
         self.worst_match: Floats = np.minimum.reduceat(best, starts)
-        self.mean_match: Floats = np.add.reduceat(best, starts) / sizes[:, None].astype(np.float32)
+        self.mean_match: Floats = np.divide(np.add.reduceat(best, starts), sizes[:, None], dtype=np.float32)
         self.unknown = self.heads == UNKNOWN
 
     def _promise(self) -> Floats:
@@ -157,7 +157,8 @@ class Pairs:
 
     def of(self, table: NDArray[np.generic]) -> Floats:
         """The entry of each pair in a square table."""
-        return table[self.later, self.earlier].astype(np.float32, copy=False)
+        entries: Floats = np.asarray(table[self.later, self.earlier], np.float32)
+        return entries
 
     def equal(self, values: Iterable[Hashable]) -> Flags:
         """Whether the things of each pair have one value, and it is not empty. `values` are those of `involved`."""

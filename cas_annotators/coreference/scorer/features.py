@@ -99,7 +99,12 @@ def compare(pairs: Pairs, document: NoteWords, resources: Resources) -> tuple[di
         },
     )
     columns = _wording(pairs) | _agreement(pairs, resources) | _distance(pairs, document) | gaps
-    return held, {**held, **columns, **_rivalry(pairs), **_surroundings(pairs, resources)}
+    return held, {
+        **{name.value: holds for name, holds in held.items()},
+        **columns,
+        **_rivalry(pairs),
+        **_surroundings(pairs, resources),
+    }
 
 
 def _wording(pairs: Pairs) -> Columns:
@@ -235,7 +240,7 @@ def _distance(pairs: Pairs, document: NoteWords) -> Columns:
     }
 
 
-def _gaps(pairs: Pairs, document: NoteWords, resources: Resources) -> Columns:
+def _gaps(pairs: Pairs, document: NoteWords, resources: Resources) -> dict[str, Floats]:
     """What stands between two things that are close."""
     things, cues = pairs.things, resources.cues
     names = (

@@ -9,10 +9,11 @@ from typing import Any
 from cas_annotators.coreference.mentions.items import KINDS, Type
 from cas_annotators.dialects import load_note
 from cas_annotators.errors import InputError
+from cas_annotators.files import tables
+from cas_annotators.files.walk import list_files
 from cas_annotators.note import Mention, Note
 from cas_annotators.pipeline import Pipeline
 from cas_annotators.settings import Settings
-from cas_annotators.training.corpus import list_files, read_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +32,9 @@ def read_chained(paths: Iterable[Path]) -> list[ChainedNote]:
     """The records of JSON Lines files that have `chains` and are not marked `aside`."""
     notes = []
     for path in paths:
-        for number, line in enumerate(read_lines(path), 1):
+        for number, line in tables.lines(path):
             try:
-                record = json.loads(line) if line.strip() else {}
+                record = json.loads(line)
                 if "chains" in record and not record.get("aside"):
                     notes.append(parse_chained(record))
             except (ValueError, KeyError, IndexError, TypeError, AttributeError):

@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from cas_annotators.coreference.mentions.relations import TERM_KINDS, Floats, unit_rows, word_key
 from cas_annotators.ellipsis import vectors
 from cas_annotators.errors import InputError
+from cas_annotators.files import tables
+from cas_annotators.files.walk import list_files
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.models.store import Arrays, locate, pack_words, read_arrays, unpack_words
 from cas_annotators.text.tokens import split
-from cas_annotators.training.corpus import list_files, read_lines, read_paragraphs
+from cas_annotators.training.corpus import read_paragraphs
 
 MOST_WORDS = 28_000
 _MEANING_SIZE, _USAGE_SIZE = 64, 48
@@ -64,7 +66,7 @@ def read_terminology(paths: Iterable[Path]) -> Terminology:
 
 
 def _rows(path: Path) -> Iterator[dict[str, str]]:
-    lines = (line.rstrip("\r\n").split("\t") for line in read_lines(path))
+    lines = (line.split("\t") for _, line in tables.lines(path))
     header = [name.strip().lower() for name in next(lines, [])]
     return (dict(zip(header, cells, strict=False)) for cells in lines)
 
@@ -84,7 +86,7 @@ def learn_relations(terms: Iterable[Path], notes: Iterable[Path], steps: int = _
     rows = {word: row for row, word in enumerate(words)}
     size = len(next(iter(known.values())))
     start = np.array([known.get(word, np.zeros(size)) for word in words], np.float32)
-    start = unit_rows(start - start.mean(axis=0) * start.any(axis=1)[:, None])
+    start = unit_rows(start - start.mean(axis=0) * np.any(start, axis=1, keepdims=True))
     start = start @ np.linalg.eigh(start.T @ start)[1][:, ::-1]  # the principal components
     meaning = _learn_meaning(start[:, :_MEANING_SIZE], _synonym_sets(terminology, listed, rows), steps)
     sizes = np.abs(meaning).max(axis=1) / 127 + 1e-6
