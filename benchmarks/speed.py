@@ -6,6 +6,7 @@ memory run only when named. `start` and `workers` read the wall clock, so they n
 """
 
 import argparse
+import itertools
 import json
 import os
 import resource
@@ -32,6 +33,13 @@ from interop import ctakes
 HERE = Path(__file__).resolve().parent
 COMMAND = Path(sys.executable).with_name("cas-annotators")
 PROBE = [sys.executable, "-W", "ignore", "-m", "benchmarks.speed_probe"]
+# A child's peak memory starts at its parent's, so a command is measured from a small process.
+LAUNCHER = """
+import os, subprocess, sys
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+sys.exit(bool(status))
+"""
 UIMA = Path("/usr/share/java/uimaj-core.jar")
 DESCRIPTORS = {"ctakes": "ctakes-6.0.0.xml", "clamp": "clamp.xml"}
 FORMATS = ("jsonl", "csv", "omop", "brat", "html")
@@ -65,7 +73,7 @@ class Bench:
     """Each public method is a part."""
 
     def __init__(self, data: Path, scratch: Path) -> None:
-        self._data, self._scratch = data, scratch
+        self._data, self._scratch, self._numbers = data, scratch, itertools.count(1000)
         os.environ["CAS_ANNOTATORS_CACHE"] = str(scratch / "cache")
         self._files = {tool: sorted((data / "notes" / tool).glob("*.xmi")) for tool in DESCRIPTORS}
         self._descriptors = {tool: data / "typesystems" / name for tool, name in DESCRIPTORS.items()}
@@ -227,7 +235,7 @@ class Bench:
         program = java if contender == "Java UIMA" else [*PROBE, contender]
         warm_up = HERE.parent / "examples" / tool / "oncology.xmi"
         if contender.startswith("export"):
-            enrich_file(warm_up, warm_up := self._scratch / "warm.xmi")
+            enrich_file(warm_up, warm_up := self._scratch / "1.xmi")
         command = [*program, self._descriptors[tool], self._scratch / "saved.xmi", warm_up, *files]
         printed = subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
         return list(map(float, printed.split()))
@@ -258,7 +266,7 @@ class Bench:
         return targets
 
     def _fresh(self) -> Path:
-        return self._scratch / f"at-{time.time_ns()}"
+        return self._scratch / str(next(self._numbers))  # OMOP wants a note to be named by a number
 
     def _usual(self, tool: str) -> Path:
         return sorted(self._files[tool], key=lambda file: file.stat().st_size)[len(self._files[tool]) // 2]
@@ -280,13 +288,12 @@ def _seconds(*arguments: str | Path) -> float:
 
 def _usage(*arguments: str | Path, before: Callable[[], None] | None = None) -> tuple[float, float]:
     """The CPU seconds of a command and its workers, and the largest's peak megabytes. With `before`, it may fail."""
-    with tempfile.TemporaryFile() as errors:
-        run = subprocess.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=errors, preexec_fn=before)
-        _, run.returncode, used = os.wait4(run.pid, 0)
-        if run.returncode and not before:
-            errors.seek(0)
-            raise SystemExit(errors.read().decode())
-    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
+    command = [sys.executable, "-S", "-c", LAUNCHER, COMMAND, *arguments]
+    run = subprocess.run(command, capture_output=True, text=True, preexec_fn=before)
+    if run.returncode and not before:
+        raise SystemExit(run.stderr)
+    seconds, kilobytes = map(float, run.stdout.split())
+    return seconds, kilobytes * 1024 / 1e6
 
 
 def _rows(output: Path) -> list[dict[str, str]]:

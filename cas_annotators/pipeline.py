@@ -106,7 +106,9 @@ def enrich_file(
     source, target = Path(source), Path(target)
     if target.exists() and source.exists() and target.samefile(source):
         raise InputError("would be overwritten by its own output")
-    enriched = shared_pipeline(settings).enrich(xmi_of_text(read_text(source)) if is_text(source) else read_xmi(source))
+    enriched = shared_pipeline(settings).enrich(
+        xmi_of_text(read_text(source), source.stem) if is_text(source) else read_xmi(source)
+    )
     make_folder(target.parent, access_of(source.parent))
     with write_whole(target, access_of(source)) as file:
         file.write(pack(target.name, enriched.data))

@@ -31,7 +31,7 @@ def answer(job: Job, pipeline: Pipeline, recipe: str) -> Answer:
 def _enrich(job: Job, pipeline: Pipeline, recipe: str) -> Answer:
     source, target, earlier = Path(job.source), Path(job.target), job.receipt
     source_stamp = stamp(source)  # before reading, so that a change meanwhile shows later
-    data = xmi_of_text(read_text(source)) if job.is_text else read_xmi(source)
+    data = xmi_of_text(read_text(source), source.stem) if job.is_text else read_xmi(source)
     if job.refusal:
         return Answer("failed", job.refusal)
     access = access_of(source)

@@ -20,11 +20,11 @@ _EMPTY = (
 _PACKAGES = (f"{types.CTAKES}.syntax", f"{types.CTAKES}.textspan")
 
 
-def xmi_of_text(text: str) -> bytes:
+def xmi_of_text(text: str, name: str = "") -> bytes:
     """A document with the text, its sentences and its tokens, and no mentions. Every offset stays as it is in `text`.
 
-    Of the characters that XML forbids, a form feed or vertical tab becomes a line feed, any other control character a
-    space, and a character that is none U+FFFD. NUL is refused.
+    cTAKES' writers call their files by the `name`. Of the characters that XML forbids, a form feed or vertical tab
+    becomes a line feed, any other control character a space, and what is no character U+FFFD. NUL is refused.
     """
     check_text(text)
     if "\0" in text:
@@ -34,5 +34,7 @@ def xmi_of_text(text: str) -> bytes:
     store = FileStore(_EMPTY)
     view = store.set_text(INITIAL_VIEW, text)
     store.make(DOCUMENT, view.on(0, len(text)) | {"language": "x-unspecified"}, view)
+    if name:
+        store.make(types.DOCUMENT_ID, {"documentID": name}, view)
     add_sentences(store, view, analyse(text, Knowledge()).sentences)
     return splice(store, _PACKAGES, SCHEMA)

@@ -36,8 +36,8 @@ SCHEMA = Schema(
 @contextmanager
 def without_cycle_collection() -> Iterator[None]:
     """A document makes thousands of objects that die with it. Searching them for cycles meanwhile costs a seventh."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # else another thread may be about to enable it
+        gc.disable()
     try:
         yield
     finally:

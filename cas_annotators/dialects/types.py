@@ -5,6 +5,7 @@ CLAMP = "edu.uth.clamp.nlp.typesystem"
 
 PAIR = f"{CTAKES}.util.Pair"
 UMLS_CONCEPT = f"{CTAKES}.refsem.UmlsConcept"
+DOCUMENT_ID = f"{CTAKES}.structured.DocumentID"
 SEGMENT = f"{CTAKES}.textspan.Segment"
 SENTENCE = f"{CTAKES}.textspan.Sentence"
 TOKEN = f"{CTAKES}.syntax.BaseToken"

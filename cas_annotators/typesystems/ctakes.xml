@@ -230,5 +230,13 @@
         </featureDescription>
       </features>
     </typeDescription>
+    <typeDescription>
+      <name>org.apache.ctakes.typesystem.type.structured.DocumentID</name>
+      <description>The name of a note that was given as plain text.</description>
+      <supertypeName>uima.cas.TOP</supertypeName>
+      <features>
+        <featureDescription><name>documentID</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription>
+      </features>
+    </typeDescription>
   </types>
 </typeSystemDescription>

@@ -41,7 +41,7 @@ def test_what_is_no_note_is_refused(text, cause):
 
 @pytest.mark.parametrize("types", ["ctakes-4.0.0", "ctakes-6.0.0"])
 def test_java_loads_it_strictly(types, java, descriptor, tmp_path):
-    data = Pipeline(Settings(view=True)).enrich(xmi_of_text(TEXT)).data
+    data = Pipeline(Settings(view=True)).enrich(xmi_of_text(TEXT, "note")).data
     (tmp_path / "note.xmi").write_bytes(data)
     assert java([(tmp_path / "note.xmi", "", descriptor(types))]) == [["breast and ovarian cancer", "ovarian cancer"]]
     assert len(find(xmi_of_text(TEXT), "Sentence")) == 2
@@ -49,7 +49,10 @@ def test_java_loads_it_strictly(types, java, descriptor, tmp_path):
 
 def test_enrich_file_takes_a_text(tmp_path):
     (tmp_path / "note.txt").write_bytes(TEXT.encode("utf-8-sig"))
-    assert enrich_file(tmp_path / "note.txt", tmp_path / "note.xmi").data == Pipeline().enrich(xmi_of_text(TEXT)).data
+    assert (
+        enrich_file(tmp_path / "note.txt", tmp_path / "note.xmi").data
+        == Pipeline().enrich(xmi_of_text(TEXT, "note")).data
+    )
 
 
 def test_annotate_finds_what_enrich_stores():
