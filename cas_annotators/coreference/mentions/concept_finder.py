@@ -5,7 +5,7 @@ from itertools import chain
 
 from cas_annotators.coreference.mentions.items import CONCEPTS, SIBLINGS, TYPES, Item, Type
 from cas_annotators.coreference.mentions.note_words import NoteWords
-from cas_annotators.coreference.mentions.phrase_tagger import Tagged
+from cas_annotators.coreference.mentions.phrase_tagger import TaggedPhrase
 from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.note import Kind, Mention, Note, Reading
 from cas_annotators.text.words import singular
@@ -23,10 +23,10 @@ _UNITS = _DOSE_UNITS | {"cm", "mm", "ml", "cc"}
 class ConceptFinder:
     """Makes one item of each nest of upstream mentions, of each reading and of each general mention."""
 
-    def __init__(self, document: NoteWords, resources: Resources, tagged: Sequence[Tagged] | None = None) -> None:
+    def __init__(self, document: NoteWords, resources: Resources, tagged: Sequence[TaggedPhrase] | None = None) -> None:
         """With `tagged`, those phrases give the edges and the types, and the ones that upstream missed are added."""
         self._tagged = tagged
-        self._phrases: dict[int, Tagged] = {}  # by each of their words
+        self._phrases: dict[int, TaggedPhrase] = {}  # by each of their words
         self._document = document
         self._words = document.words
         self._resources = resources
@@ -46,7 +46,7 @@ class ConceptFinder:
         found = chain(readings, nests, map(self._unmarked, tagged), self._general())
         return [item for item in found if item and item.section != "index"]
 
-    def _cut(self, tagged: Sequence[Tagged], marked: Sequence[Mention]) -> Iterator[Tagged]:
+    def _cut(self, tagged: Sequence[TaggedPhrase], marked: Sequence[Mention]) -> Iterator[TaggedPhrase]:
         """Part "resection of the mass" at its preposition, if upstream has "mass" as a mention and not the whole."""
         widest: dict[int, tuple[int, Type]] = {}  # for each last word
         for mention in reversed(marked if tagged else ()):
@@ -95,11 +95,11 @@ class ConceptFinder:
             item.facts[SIBLINGS, expression] = item
         return item
 
-    def _is_whole(self, phrase: Tagged) -> bool:
+    def _is_whole(self, phrase: TaggedPhrase) -> bool:
         """Whether no item and no coordination has a share in it."""
         return all(map(self._is_free, range(phrase.first, phrase.stop)))
 
-    def _in_phrase(self, mention: Mention, first: int, stop: int, phrase: Tagged) -> Item | None:
+    def _in_phrase(self, mention: Mention, first: int, stop: int, phrase: TaggedPhrase) -> Item | None:
         """The phrase stands for the mention that holds its head, not for the "sinus" of "a sinus infection"."""
         document = self._document
         if stop < phrase.stop and not self._ends_a_name(stop, phrase):
@@ -112,7 +112,7 @@ class ConceptFinder:
             item.type = phrase.type
         return item
 
-    def _ends_a_name(self, stop: int, phrase: Tagged) -> bool:
+    def _ends_a_name(self, stop: int, phrase: TaggedPhrase) -> bool:
         """Whether the rest of the phrase only finishes or places what ends here: "placement", "of the knee"."""
         following = self._words[stop]
         return (
@@ -122,7 +122,7 @@ class ConceptFinder:
             or phrase.type is not Type.PROBLEM
         )
 
-    def _unmarked(self, phrase: Tagged) -> Item | None:
+    def _unmarked(self, phrase: TaggedPhrase) -> Item | None:
         if not self._is_whole(phrase) or self._cues.function_words.issuperset(self._words[phrase.first : phrase.stop]):
             return None
         self._taken.update(range(phrase.first, phrase.stop))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from cas_annotators.coreference.mentions.items import Type
 from cas_annotators.coreference.mentions.lists import Cues, Words, classes, stems
-from cas_annotators.coreference.mentions.parsing import Parse, Parser, is_label
+from cas_annotators.coreference.mentions.parsing import Parser, SortedWords, is_label
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.text.words import singular
 
@@ -25,7 +25,7 @@ _ENDING = range(3, 10)  # letters
 class Meaning:
     """A parse, and what the default method draws from it."""
 
-    parse: Parse
+    parse: SortedWords
     words: Words  # as they are written, but for determiners and marks
     core: Words  # `said`, as single words
     initials: frozenset[str]  # what it could be shortened to: "hap", "doxy"
@@ -116,7 +116,7 @@ class Meanings:
         listed = self._broader.keys() & names.union([f"*{head[-size:]}" for size in _ENDING])
         return frozenset[str]().union(*(self._broader[term] for term in listed)) - names
 
-    def _classes_of(self, words: Words, type_: Type, parse: Parse, name: str) -> frozenset[str]:
+    def _classes_of(self, words: Words, type_: Type, parse: SortedWords, name: str) -> frozenset[str]:
         operation = parse.head in self._cues["operation"] or words[-1] in ("surgery", "procedure")
         holds = {
             "plural": is_plural(words, type_),

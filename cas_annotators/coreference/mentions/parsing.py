@@ -17,7 +17,7 @@ _LETTERED = frozenset({"hepatitis", "vitamin", "influenza", "group", "hemophilia
 
 
 @dataclass(frozen=True, slots=True)
-class Parse:
+class SortedWords:
     """What a mention says, in standard words."""
 
     modifiers: frozenset[str]
@@ -28,7 +28,7 @@ class Parse:
 
 
 class Parser:
-    """Expands abbreviations, replaces synonyms, and sorts a mention's words into the fields of a `Parse`."""
+    """Expands abbreviations, replaces synonyms, and sorts a mention's words into the fields of a `SortedWords`."""
 
     def __init__(self, knowledge: Knowledge, cues: Cues) -> None:
         self._cues = cues
@@ -66,7 +66,7 @@ class Parser:
             return word
         return word[:-1] if len(word) > 3 and word[-1] == "s" and word[:-1] in self.senses else singular(word)
 
-    def _parse(self, words: Words) -> Parse:
+    def _parse(self, words: Words) -> SortedWords:
         """The mention's parse, with each abbreviation in its commonest sense."""
         return self._sort(tuple([part for word in words for part in self._sense(word, len(words) == 1)]))
 
@@ -82,7 +82,7 @@ class Parser:
         bare = _numbers([word for word in spelled if word not in self._articles])
         return _labels([word for piece, term in self._classes.pieces(bare) for word in term or piece])
 
-    def _sort(self, spelled: Words) -> Parse:
+    def _sort(self, spelled: Words) -> SortedWords:
         found: dict[str, list[str]] = {"modifiers": [], "parts": [], "locations": [], "rest": [], "empty": []}
         rest, head = found["rest"], ""
         for piece, listed in self.fields.pieces(self._standard(spelled)):
@@ -99,7 +99,7 @@ class Parser:
         if not rest:  # "the primary", "a left lower lobe": what describes is all that names it
             rest = found["modifiers"][-1:] or found["parts"][-1:] or found["empty"][-1:]
         modifiers, parts, locations = map(frozenset, (found["modifiers"], found["parts"], found["locations"]))
-        return Parse(modifiers, parts, locations, tuple(rest), head or "".join(rest[-1:]))
+        return SortedWords(modifiers, parts, locations, tuple(rest), head or "".join(rest[-1:]))
 
     def _head(self, rest: list[str]) -> str:
         """The last word that says more than "level" or "scan" do, and is no mere letter or number."""

@@ -31,7 +31,7 @@ SHORT_AGE = re.compile(r"([1-9]\d?)(?:yo|(?:yo)?([mf]))")  # "68M", "34yo"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Person:
+class PersonTraits:
     """The fields are empty where the mention does not say."""
 
     pronoun: str = ""  # a value of PRONOUNS
@@ -55,10 +55,10 @@ class PersonReader:
         self.roles = Phrases([*kin, *roles])
         self.read = lru_cache(maxsize=5000)(self._read)
 
-    def _read(self, words: Words) -> Person:
+    def _read(self, words: Words) -> PersonTraits:
         if len(words) == 1 and words[0] in PRONOUNS:
             group = PRONOUNS[words[0]]
-            return Person(pronoun=group, gender=group if group in GENDERS else "")
+            return PersonTraits(pronoun=group, gender=group if group in GENDERS else "")
         words = spell_ages(self._own_words(words))
         titles = {self.titles[word] for word in words if word in self.titles}
         if titles and words[0] in self.titles and not any(word[0].isalpha() for word in words[1:]):
@@ -66,7 +66,7 @@ class PersonReader:
         names = tuple(w for w in words if w[0].isalpha() and w not in self.titles and (titles or self._tells(w)))
         if titles and not (titles == {"doctor"} and words[-1] == "doctor" and words[0] not in self.titles):
             gender = next((gender for gender in GENDERS if gender in titles), "")
-            return Person(category="clinician" if titles - {gender} else "named", gender=gender, others=names)
+            return PersonTraits(category="clinician" if titles - {gender} else "named", gender=gender, others=names)
         return replace(self._by_role(words, names), aged="old" in words)
 
     def _own_words(self, words: Words) -> Words:
@@ -79,25 +79,27 @@ class PersonReader:
     def _tells(self, word: str) -> bool:
         return word not in self._cues.function_words
 
-    def _by_role(self, words: Words, names: Words) -> Person:
+    def _by_role(self, words: Words, names: Words) -> PersonTraits:
         stemmed = [singular(word) for word in words]
         found = list(self.roles.find(stemmed))
         if len(found) > 1 and found[-1][2][0] == "team":
             found.pop()
         if not found:
             aged = "old" in words and not AGE_UNITS.isdisjoint(stemmed)
-            return Person(category="described" if aged or words[:1] in (("a",), ("an",)) else "named", others=names)
+            return PersonTraits(
+                category="described" if aged or words[:1] in (("a",), ("an",)) else "named", others=names
+            )
         start, end, (category, role, gender) = found[-1]
         others = tuple(word for word in names if word not in words[start:end] and self._is_telling(word))
         plural = gender == "group" or words[end - 1] != stemmed[end - 1]
         if category in ("service", "team"):
-            return Person(category="service", role=role, plural=True, others=others)
+            return PersonTraits(category="service", role=role, plural=True, others=others)
         gender = next((g for g in (gender, *(value[0] for _, _, value in found)) if g in GENDERS), "")
         if category in (*GENDERS, "young"):
             category = "described"
         elif category == "patient" and plural and len(words) == 2 and words[0] == "the":
             plural = False  # "the patients history"
-        return Person(category=category, role=role, gender=gender, plural=plural, others=others)
+        return PersonTraits(category=category, role=role, gender=gender, plural=plural, others=others)
 
     def _is_telling(self, word: str) -> bool:
         return self.roles.values.get((singular(word),), ("",))[0] != "team"

@@ -29,7 +29,7 @@ _LEAST_INSIDE = 0.4
 _PIECE, _MARGIN = 4000, sum(REACHES)  # words
 
 
-class Tagged(NamedTuple):
+class TaggedPhrase(NamedTuple):
     """The phrase `words[first:stop]`, and how surely its last word belongs to one."""
 
     first: int
@@ -92,7 +92,7 @@ class PhraseTagger:
             arrays[name].astype(np.float32) for name in ARRAYS
         )
 
-    def tag(self, document: NoteWords, mentions: Iterable[Mention]) -> list[Tagged]:
+    def tag(self, document: NoteWords, mentions: Iterable[Mention]) -> list[TaggedPhrase]:
         """The phrases, in text order. None crosses a sentence's end or a bracket."""
         if not document.words:
             return []
@@ -113,7 +113,7 @@ class PhraseTagger:
             return []
         types = np.add.reduceat(chances[:, 1:] * inside[:, None], firsts).argmax(axis=1).tolist()
         found = zip(firsts.tolist(), (lasts + 1).tolist(), types, belief[lasts].tolist(), strict=True)
-        return [Tagged(first, stop, CONCEPTS[type_], sure) for first, stop, type_, sure in found]
+        return [TaggedPhrase(first, stop, CONCEPTS[type_], sure) for first, stop, type_, sure in found]
 
     def _scores(self, ids: NDArray[np.intp], flags: Floats) -> Floats:
         state = word_table(self._relations, ids[:, 0]) @ self._vectors + flags @ self._flags

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cas_annotators.coreference.mentions.items import Item, Type
 from cas_annotators.coreference.mentions.note_words import NoteWords
-from cas_annotators.coreference.mentions.person_reader import GENDERS, Person, in_context, spell_ages
+from cas_annotators.coreference.mentions.person_reader import GENDERS, PersonTraits, in_context, spell_ages
 from cas_annotators.coreference.mentions.resources import Resources
 from cas_annotators.coreference.passes.clusters import Clusters
 from cas_annotators.text.words import singular
@@ -26,7 +26,7 @@ class Figure:
     """A mention of a person."""
 
     item: Item
-    person: Person
+    person: PersonTraits
 
 
 class NamedPeopleLinker:

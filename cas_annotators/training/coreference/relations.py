@@ -35,7 +35,7 @@ Phrase = tuple[str, ...]
 
 
 @dataclass
-class Terminology:
+class TermTables:
     """Concepts with their names, in the form of `word_key`."""
 
     names: dict[str, list[Phrase]] = field(default_factory=lambda: defaultdict(list))
@@ -45,9 +45,9 @@ class Terminology:
     senses: dict[str, list[Phrase]] = field(default_factory=lambda: defaultdict(list))  # all, of each abbreviation
 
 
-def read_terminology(paths: Iterable[Path]) -> Terminology:
+def read_terminology(paths: Iterable[Path]) -> TermTables:
     """From tab-separated files with the columns `id, kind, term`, `child, relation, parent`, or `short, long`."""
-    found = Terminology()
+    found = TermTables()
     for row in (row for path in list_files(paths) if ".tsv" in path.suffixes for row in _rows(path)):
         if row.get("term") and "id" in row:
             name = _phrase(row["term"])
@@ -111,7 +111,7 @@ def _word_vectors() -> dict[str, Floats]:
 
 
 def _vocabulary(
-    terminology: Terminology, listed: list[list[Phrase]], notes: Iterable[Path], known: dict[str, Floats]
+    terminology: TermTables, listed: list[list[Phrase]], notes: Iterable[Path], known: dict[str, Floats]
 ) -> list[str]:
     """The words of notes come first, then those that both the terms and other medical text use. Row 0 is no word."""
     spelled = Counter(word for paragraph in read_paragraphs(notes) for word in split(paragraph))
@@ -125,7 +125,7 @@ def _vocabulary(
     return ["", *dict.fromkeys(words)][:MOST_WORDS]
 
 
-def _synonym_sets(terminology: Terminology, listed: list[list[Phrase]], rows: dict[str, int]) -> list[list[list[int]]]:
+def _synonym_sets(terminology: TermTables, listed: list[list[Phrase]], rows: dict[str, int]) -> list[list[list[int]]]:
     """Sets of phrases that should lie together, as rows. Short names are those of notes, so their sets repeat."""
 
     def known(names: Iterable[Phrase]) -> list[list[int]]:
@@ -171,7 +171,7 @@ def _heads(names: Iterable[Phrase], rows: dict[str, int]) -> set[int]:
     return {rows[name[-1]] for name in cut if name[-1] in rows and len(name[-1]) > 2}
 
 
-def _term_kinds(terminology: Terminology, rows: dict[str, int]) -> NDArray[np.uint8]:
+def _term_kinds(terminology: TermTables, rows: dict[str, int]) -> NDArray[np.uint8]:
     columns = {kind: column for column, kinds in enumerate(TERM_KINDS) for kind in kinds}
     counts = np.zeros((len(rows), len(TERM_KINDS)))
     for concept, kind in terminology.kinds.items():
@@ -179,7 +179,7 @@ def _term_kinds(terminology: Terminology, rows: dict[str, int]) -> NDArray[np.ui
     return np.asarray(255 * counts / (counts.sum(axis=1, keepdims=True) + 0.5), np.uint8)
 
 
-def _related_heads(terminology: Terminology, rows: dict[str, int]) -> Arrays:
+def _related_heads(terminology: TermTables, rows: dict[str, int]) -> Arrays:
     heads = {concept: _heads(names, rows) for concept, names in terminology.names.items()}
     totals = Counter[int]()
     same, broader = defaultdict[int, Counter[int]](Counter), defaultdict[int, Counter[int]](Counter)
