@@ -81,9 +81,7 @@ class _Scope:
         if not self.listed and not _TAKES_A_LIST.isdisjoint(roles):
             self._takes_a_list = True
         if Role.NEGATED not in roles:
-            if Role.SIGN in roles or (Role.IF in roles and cue.gap > 0):
-                return True
-            if self._turns_to_the_visit(i):
+            if Role.SIGN in roles or (Role.IF in roles and cue.gap > 0) or self._turns_to_the_visit(i):
                 return True
             if not ASSERTS.isdisjoint(roles):
                 governed = sentence.touches(i, {Role.THAT, Role.OR})
@@ -120,9 +118,8 @@ class _Scope:
         opens = not self.cue.first or self._sentence.touches(self._start, {Role.COLON, Role.SUBJECT})
         if opens and self._sentence.cues[self._start + 1].roles >= {Role.HISTORICAL, Role.VOUCHES}:
             return False  # "no history of gout, high cholesterol"
-        if self.cue.roles >= {Role.LACK, Role.SHORT} or seems_a_statement(
-            self._sentence, i, second=not self.listed, opens=opens
-        ):
+        is_part_of_a_finding = self.cue.roles >= {Role.LACK, Role.SHORT}
+        if is_part_of_a_finding or seems_a_statement(self._sentence, i, second=not self.listed, opens=opens):
             return True
         return i == self._first_comma and self._last_or < 0 and self._is_inside_a_list()
 

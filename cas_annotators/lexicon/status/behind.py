@@ -45,6 +45,8 @@ def _subject_of(sentence: Sentence, first: int, own: int) -> Iterator[int]:
         depth += (Role.CLOSE in cue.roles) - (Role.OPEN in cue.roles)
         if j == first > 0 or depth < 0 or not _BOUNDS.isdisjoint(cue.roles):
             return
+        if Role.UNCERTAIN in cue.roles and Role.UNCERTAIN_AFTER in cues[own].roles and Role.SHORT not in cue.roles:
+            return  # "her gout may have caused a stone, but this is unlikely"
         if Role.TWO_SIDED in cues[own].roles and cue.has(Role.ASIDE, Role.WITH, Role.UNCERTAIN):
             return
         if Role.COMMA in cue.roles and not plural and not any(later.has(Role.OR, Role.AND) for later in cues[j:i]):

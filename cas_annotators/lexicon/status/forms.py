@@ -82,10 +82,10 @@ def takes_lead_in(note: Analysis, item: ListItem, sentence: Sentence) -> bool:
 
 def is_a_task(note: Analysis, item: ListItem, listed: CueList) -> bool:
     """Whether an item's box marks a thing to do, as in "[ ] Recheck anemia", and is no answer."""
-    words = note.tokens.words[slice(*note.tokens.covering(item.begin, item.end))]
-    if OPTION.search(item.marker) or len(words) < 2:
+    first, stop = note.tokens.covering(item.begin, item.end)
+    if OPTION.search(item.marker) or stop - first < 2:
         return False
-    orders = words[0] in listed.words[Role.TASK] or words[0] in listed.words[Role.ACTION]
+    orders = any(note.tokens.words[first] in listed.words[verbs] for verbs in (Role.TASK, Role.ACTION))
     return orders or note.section_at(item.begin).kind == "plan"
 
 

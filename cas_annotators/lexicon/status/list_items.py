@@ -9,7 +9,7 @@ from cas_annotators.note import Kind
 _OPEN_A_STATEMENT = (Role.FRESH, Role.ACTION, Role.DEFINITE)
 _ENDS_AN_ITEM = frozenset({Role.SEPARATOR, Role.OR, Role.STOP, Role.NEGATED, Role.OPEN, Role.THAT, Role.COLON})
 _PREDICATIVE = ("ed", "ic", "ive", "ile", "ous", "less")
-_AFTER_A_PREDICATE = frozenset({".", "to", "up", "out", "down", "x", "a", "an", "the", "his", "her", "most"})
+_AFTER_A_PREDICATE = frozenset({".", "to", "up", "out", "down", "x", "a", "an", "the", "his", "her"})
 _PLACES = frozenset({"at", "on", "to", "in", "over", "above", "below", "under", "around", "behind", "across", "along"})
 _NUMBERED = frozenset({"type", "stage", "grade", "class", "factor", "trisomy", "covid", "last", "past", "than", "over"})
 _LONGEST_ITEM, _LONGEST_NAME = 8, 3  # words
@@ -80,10 +80,10 @@ def _ends_with_a_verdict(sentence: Sentence, item: range) -> bool:
     word = sentence.words[last]
     if len(item) < 2 or sentence.is_a(last, Role.OBSERVED):
         return sentence.text[sentence.ends[last - 1] : sentence.begins[last]].lower().strip() == "again"
-    is_adjective = word.endswith("ed") and not word.endswith(("eed", "bed"))
-    return sentence.is_a(last, Role.VERDICT) or (
-        is_adjective and len(item) == 2 and not sentence.names_a_problem(item[0])
-    )
+    if sentence.words[item[0]] in ("feeling", "being", "getting"):  # "denies anxiety, feeling depressed"
+        return False
+    is_participle = word.endswith("ed") and not word.endswith(("eed", "bed")) and len(item) == 2
+    return sentence.is_a(last, Role.VERDICT) or (is_participle and not sentence.names_a_problem(item[0]))
 
 
 def _is_a_predicate(sentence: Sentence, i: int) -> bool:

@@ -42,9 +42,11 @@ def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
             cue.roles = frozenset({announced})
         elif cue.has(Role.NEGATED_NEXT, Role.LACK) and sentence.word(cue.stop) == ":" and _opens_item(sentence, i):
             cue.roles = frozenset({Role.NEGATED, Role.WHOLE_LIST})  # "Negative: fever, chills"
+        elif Role.NEGATED_NEXT in cue.roles and sentence.word(cue.first - 1) in ("a", "an") and not cue.closing:
+            cue.roles = _NOTHING  # "a negative test"
         elif (
             Role.NEGATED_NEXT in cue.roles
-            and _opens_bare_item(sentence, i)
+            and _opens_item(sentence, i)
             and not cue.closing
             and not _is_a_size(sentence, i)
         ):
@@ -100,7 +102,7 @@ def _opens_item(sentence: Sentence, i: int) -> bool:
 
 
 def _opens_bare_item(sentence: Sentence, i: int) -> bool:
-    return _opens_item(sentence, i) and sentence.word(sentence.cues[i].first - 1) not in ("a", "an", "the", "this")
+    return _opens_item(sentence, i) and not sentence.is_a(sentence.cues[i].first - 1, Role.DETERMINER)
 
 
 def _read_mark(sentence: Sentence, i: int) -> None:
