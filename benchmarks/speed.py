@@ -79,6 +79,8 @@ class Bench:
         self._descriptors = {tool: data / "typesystems" / name for tool, name in DESCRIPTORS.items()}
         if not all(self._files.values()):
             raise SystemExit(f"{data}: needs XMI files in notes/ctakes and notes/clamp")
+        # A real file, which is then not measured, has each process load all that it loads on first use.
+        self._warm_ups = {tool: files.pop(0) for tool, files in self._files.items()}
 
     def cpu(self) -> Iterator[Figure]:
         """Each file once in a new process, the contenders taking turns; the median of the rounds."""
@@ -233,9 +235,9 @@ class Bench:
     def _probe(self, contender: str, tool: str, files: list[Path]) -> list[float]:
         java: list[str | Path] = ["java", "-XX:+UseSerialGC", "-cp", UIMA, HERE / "LoadSave.java"]
         program = java if contender == "Java UIMA" else [*PROBE, contender]
-        warm_up = HERE.parent / "examples" / tool / "oncology.xmi"
+        warm_up = self._warm_ups[tool]
         if contender.startswith("export"):
-            enrich_file(warm_up, warm_up := self._scratch / "1.xmi")
+            [warm_up] = self._enriched([warm_up])
         command = [*program, self._descriptors[tool], self._scratch / "saved.xmi", warm_up, *files]
         printed = subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
         return list(map(float, printed.split()))
