@@ -19,7 +19,7 @@ from cas_annotators.training.derivations import derive
 from cas_annotators.training.examples import Example, ExampleSource
 
 ROUNDS = 800
-_WEIGHTS = {ExampleSource.GOLD: 1.0, ExampleSource.CRITERIA: 0.5, ExampleSource.TEXT: 0.5, ExampleSource.MADE: 0.2}
+_WEIGHTS = {ExampleSource.GOLD: 1.0, ExampleSource.CRITERIA: 0.5, ExampleSource.TEXT: 0.2, ExampleSource.MADE: 0.1}
 _LEAST_F1 = 0.75  # gold that no derivation comes this near is faulty, or beyond the method
 _PARAMETERS = {
     "learning_rate": 0.06, "num_leaves": 32, "max_depth": 8, "min_data_in_leaf": 20, "min_sum_hessian_in_leaf": 0.5,
