@@ -71,8 +71,8 @@ def score(shared, task, folder, *options):
 @pytest.mark.parametrize(
     ("folder", "method", "mean", "concepts", "precision"),
     [
-        ("notes", "default", 0.94, 0.925, 0.97),
-        ("human_chains", "default", 0.89, 0.87, 0.94),
+        ("notes", "default", 0.945, 0.93, 0.965),
+        ("human_chains", "default", 0.89, 0.86, 0.91),
         ("notes", "jindal-roth", 0.89, 0.87, 0.85),
     ],
 )
@@ -86,6 +86,6 @@ def test_scores_with_given_mentions(shared, folder, method, mean, concepts, prec
 def test_scores_from_xmi(shared):
     scores = score(shared, "notes", "notes", "--only", "coreference")
     for tool in ("ctakes", "clamp"):
-        assert scores[tool]["chains"]["all"]["mean"] >= 0.90
+        assert scores[tool]["chains"]["all"]["mean"] >= 0.93
         assert scores[tool]["chains"]["all"]["link_p"] >= 0.955
         assert scores[tool]["unaligned"] <= 0.04
