@@ -19,6 +19,7 @@ from cas_annotators.lexicon.status.claims import (
     Claims,
     holds,
 )
+from cas_annotators.lexicon.status.people import Use, person_at, use_of
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
 from cas_annotators.note import Kind, Span
@@ -174,6 +175,10 @@ class Surroundings:
         if self._stretch == len(sentence.cues):
             return
         cue = sentence.cues[self._stretch]
+        if cue.first == self._stop == self._first + 1 and Role.RELATIVE in cue.roles and word.endswith("ic"):
+            if use_of(sentence, self._stretch) is not Use.IS_THE_PATIENT:  # "infant of a diabetic mother"
+                claims[SUBJECT] = person_at(sentence, self._stretch).claim
+            return
         if cue.begin != self._begin or cue.end >= self._end:
             return
         fails_to = Role.VERBAL in cue.roles and sentence.word(cue.stop).endswith("ing")  # "not eating" is a finding

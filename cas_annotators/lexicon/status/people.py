@@ -18,6 +18,7 @@ _PASSED = frozenset({Role.IS, Role.VERBAL, Role.THAT, Role.AND, Role.SELF}) | PE
 _LABELS = frozenset(
     {Role.OWNS, Role.WITH, Role.COLON, Role.HISTORICAL, Role.AFFIRMED, Role.HAS, Role.CERTAIN, Role.UNCERTAIN}
 )
+_RESUMES = (Role.VERB, Role.HAS, Role.OWNS, Role.TELLS, Role.COLON, Role.WITH)
 _AGES = frozenset({"old", "yo", "y/o", "y.o", "restrained", "unrestrained"})
 _OBJECTS = frozenset(
     {"a", "an", "the", "his", "her", "him", "them", "it", "to", "that", "up", "about", "re", "some", "us", "me"}
@@ -72,6 +73,14 @@ def person_at(sentence: Sentence, i: int) -> Person:
     if sentence.word(cue.stop + 2) in ("to", "in", "here", "home") and sentence.word(cue.stop + 1) in ("her", "him"):
         owner = _PRONOUNS[sentence.word(cue.stop + 1)]  # "mom took her to"
     return Person(claim, sex, owner, not cue.gap and (not i or sentence.touches(i, {Role.COLON, Role.STOP})))
+
+
+def make_newborns_relatives(sentence: Sentence) -> None:
+    """Read "the baby" as a note about its mother means it."""
+    for cue in sentence.cues:
+        if Role.NEWBORN in cue.roles:
+            cue.roles = cue.roles - {Role.PATIENT} | {Role.RELATIVE}
+    sentence.gather_roles()
 
 
 def is_the_patient_to(teller: Person, other: Person) -> bool:
@@ -144,7 +153,7 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         return Use.PASSES
     if owns:
         return Use.PASSES if word == "to" or (acts and after != "to") else Use.OWNS
-    if word == "'s":
+    if word == "'s" or (word.isdigit() and after == "," and not cues[i].first):  # "Mother 34, diabetes"
         return Use.NAMES
     if linked:  # "is diabetic", "is on dialysis"; not "is coming", "will call"
         is_stative = Role.BE in sentence.listed.roles.get((sentence.word(position - 1),), ())
@@ -199,18 +208,19 @@ def skip_insertion(sentence: Sentence, i: int) -> int:
         and sentence.touches(i + 1, cues[i].roles)
         and not {Role.COMMA, Role.OPEN}.isdisjoint(cues[i + 1].roles)
     ):
-        if sentence.word(cues[i + 1].stop) == "who":
+        after = sentence.words[cues[i + 1].stop : cues[i + 1].stop + 3]
+        is_a_role = after[1:2] in (["is"], ["was"]) and after[2:] in (["a"], ["an"], ["the"])  # "who is a nurse"
+        is_one_of_them = sentence.is_a(cues[i + 1].stop, Role.DETERMINER) and not cues[i + 2].gap  # "sons, one with"
+        is_one_of_them = is_one_of_them and cues[i + 2].has(Role.WITH, Role.HAS)
+        if is_one_of_them or (after[:1] in (["who"], ["whose"]) and not is_a_role):
             return i + 1
         for j in range(i + 2, min(len(cues) - 1, i + _LONGEST_SUBJECT)):
             if not {Role.COMMA, Role.CLOSE}.isdisjoint(cues[j].roles):
-                resumes = not cues[j + 1].gap and not {
-                    Role.VERB,
-                    Role.HAS,
-                    Role.OWNS,
-                    Role.COLON,
-                    Role.WITH,
-                }.isdisjoint(cues[j + 1].roles)
-                return j if resumes or Role.CLOSE in cues[j].roles else i
+                resumes = not cues[j + 1].gap and cues[j + 1].has(*_RESUMES)
+                if resumes or Role.CLOSE in cues[j].roles:
+                    return j
+                break
+        return i + is_a_role
     return i
 
 

@@ -13,7 +13,7 @@ from cas_annotators.lexicon.status.claims import ALLERGY, HISTORICAL, NEGATED, S
 from cas_annotators.lexicon.status.clauses import clauses
 from cas_annotators.lexicon.status.cuelist import cue_list
 from cas_annotators.lexicon.status.mentions import Surroundings
-from cas_annotators.lexicon.status.people import Person, sex_of_patient
+from cas_annotators.lexicon.status.people import Person, make_newborns_relatives, sex_of_patient
 from cas_annotators.lexicon.status.roles import Role
 from cas_annotators.lexicon.status.scopes import settle
 from cas_annotators.lexicon.status.senses import settle_senses
@@ -133,6 +133,8 @@ class NoteStatus:
         if len(section.kinds) > 1 and span[0] < section.body < span[1]:  # a joined heading's words are no cues
             span = section.body, span[1]
         sentence = Sentence(note, span, self._listed, self._guess)
+        if Role.NEWBORN in sentence.roles and self._is_postnatal:
+            make_newborns_relatives(sentence)
         settle_senses(sentence, self._announced(number, sentence))
         parts = clauses(sentence)
         found = _Analysed(sentence, settle(sentence, parts), None)
@@ -169,6 +171,10 @@ class NoteStatus:
             ):
                 return self._analyse(number - 1, back - 1).person
         return None
+
+    @cached_property
+    def _is_postnatal(self) -> bool:
+        return not self._listed.words[Role.POSTNATAL].isdisjoint(self._note.tokens.words)
 
     @cached_property
     def _sex(self) -> Role | None:

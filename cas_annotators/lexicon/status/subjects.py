@@ -96,6 +96,8 @@ class Subjects:
             return
         if self._family and Role.OTHER_PERSON in cue.roles:  # "Children: asthma"
             return
+        if self.last and sentence.touches(i, {Role.IS}) and Role.DONOR in cue.roles:  # "her son will be the donor"
+            return
         self.last = person
         in_a_history = self._family or (self._claim is not None and self._claim.value == FAMILY)
         ends = cue.closing or sentence.word(cue.stop)[0].isdigit()
