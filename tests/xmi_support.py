@@ -56,8 +56,8 @@ class Chains:
 
     PERSON = re.compile(r"\b(?:she|he|the patient)\b", re.IGNORECASE)
 
-    def __init__(self, **options):
-        pass
+    def __init__(self, method="default", **options):
+        self.method = method
 
     def resolve(self, note):
         people = [Mention(begin=m.start(), end=m.end(), kind=Kind.PERSON) for m in self.PERSON.finditer(note.text)]
@@ -66,7 +66,7 @@ class Chains:
             words = getattr(mention, "text", note.text[mention.begin : mention.end]).lower()
             wider = 4 * (note.text[max(mention.begin - 4, 0) : mention.begin].lower() == "the ")
             groups.setdefault(words, []).append(Member(mention.begin - wider, mention.end, mention, "same-words"))
-        return tuple(Chain(tuple(members)) for members in groups.values() if len(members) > 1)
+        return tuple(Chain(tuple(members), method=self.method) for members in groups.values() if len(members) > 1)
 
 
 def units(text):
