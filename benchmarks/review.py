@@ -22,17 +22,17 @@ COMMAND = Path(sys.executable).with_name("cas-annotators")
 _EVERY = 4  # of the real files, one in so many is copied
 
 
-def cost(*arguments: object) -> tuple[float, float]:
-    """The CPU seconds and peak megabytes of a command with one job."""
+def cost(*arguments: object) -> float:
+    """The CPU seconds of a command with one job."""
     command = [COMMAND, *map(str, arguments), "--jobs", "1"]
     run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(run.pid, 0)
     if status:
         raise SystemExit(f"{arguments[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    return usage.ru_utime + usage.ru_stime
 
 
-def commands(files: list[Path], folder: Path, notes: int) -> dict[str, tuple[float, float]]:
+def commands(files: list[Path], folder: Path, notes: int) -> dict[str, float]:
     folder.mkdir()
     run, gold = varied(files, folder / "run", notes), folder / "gold"
     cost("export", run, "-f", "brat", "-o", gold, "--status", "upstream")  # so that there are errors to count
@@ -79,9 +79,9 @@ def main() -> None:
         for source, file in zip(sources, files, strict=True):
             enrich_file(source, file)
         small, large = (commands(files, scratch / f"{notes}-notes", notes) for notes in sizes)
-        print("| CPU and peak memory | {:,} notes | {:,} notes |\n|---|---|---|".format(*sizes))
+        print("| CPU s | {:,} notes | {:,} notes |\n|---|---|---|".format(*sizes))
         for command in small:
-            print(f"| `{command}` |", *("{:.1f} s, {:.0f} MB |".format(*costs[command]) for costs in (small, large)))
+            print(f"| `{command}` | {small[command]:.1f} | {large[command]:.1f} |")
         index = scratch / f"{options.notes}-notes/report/index.html"
         print(f"\n| in Chromium, with an index of {index.stat().st_size / 1e6:.0f} MB | CPU s |\n|---|---|")
         for step, seconds in browsing(index):
