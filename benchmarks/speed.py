@@ -190,7 +190,7 @@ class Bench:
 
     def workers(self) -> Iterator[Figure]:
         """The cost of starting, as a run of a few files tells it, is left out."""
-        few, count = 24, 624
+        few, count = 24, 324
         folders = [speed_inputs.linked(self._files["ctakes"], self._fresh(), size) for size in (few, count)]
         walls, cpus = {}, {}
         for jobs in "12":

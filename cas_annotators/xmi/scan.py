@@ -27,7 +27,7 @@ class Scanner:
 
     def find_all(self, character: str, begin: int) -> Numbers:
         """Where a character stands, from `begin` on."""
-        return (self._bytes[begin:] == ord(character)).nonzero()[0] + begin
+        return np.flatnonzero(self._bytes[begin:] == ord(character)) + begin
 
     def is_any(self, positions: Numbers, characters: str) -> NDArray[np.bool_]:
         """Whether one of these characters stands there."""

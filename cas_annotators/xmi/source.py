@@ -75,7 +75,7 @@ class XmiFile(Xml):
     def places_of(self, types: Set[str], begin: int = 0, end: int | None = None) -> Numbers:
         """The children of these types, of all or of those in a range."""
         if len(types) == 1:
-            return (self._type_numbers[begin:end] == self.types.get(min(types), -1)).nonzero()[0] + begin
+            return np.flatnonzero(self._type_numbers[begin:end] == self.types.get(min(types), -1)) + begin
         wanted = np.zeros(len(self.types), np.bool_)
         wanted[[self.types[name] for name in types & self.types.keys()]] = True
         return np.flatnonzero(wanted[self._type_numbers[begin:end]]) + begin
@@ -128,7 +128,7 @@ class XmiFile(Xml):
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file with these edits, which do not overlap."""
-        pieces, position = [], 0
+        pieces, position = list[bytes](), 0
         for begin, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
             pieces += self.encode(self.text[position:begin]), self.encode(replacement)
             position = end
