@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -21,7 +21,7 @@ from cas_annotators.dialects.mentions import (
     status_features,
 )
 from cas_annotators.dialects.relations import argument, ends, relate
-from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span
+from cas_annotators.note import Chain, Kind, Member, Mention, Reading, Span, Status
 from cas_annotators.xmi.store import Features, Key, Layer, Store, View
 
 _PARTS = "originalText"
@@ -126,7 +126,9 @@ class Ctakes(Dialect):
         if not mention:
             begin, end = provenance.span(fields[_SPAN], self.view.offsets) if _SPAN in fields else span
             kind = provenance.kind(fields.get(provenance.KIND), Kind.OTHER)
-            mention = Mention(begin=begin, end=end, kind=kind, status=read_status(*map(features.get, STATUS)))
+            status = read_status(*map(features.get, STATUS))
+            # The polarity of a mention that we found is ours, and no statement of the upstream tool.
+            mention = Mention(begin=begin, end=end, kind=kind, status=_unstated(status) if is_ours else status)
         confidence = provenance.restore_confidence(features.get("confidence")) if is_ours else None
         return Member(*span, mention, fields.get(provenance.RULE, ""), confidence)
 
@@ -190,6 +192,11 @@ class Ctakes(Dialect):
     @cached_property
     def _nodes(self) -> Layer:
         return self.store.layer(self.view, {types.NODE})
+
+
+@lru_cache(maxsize=256)
+def _unstated(status: Status) -> Status:
+    return replace(status, stated=False)
 
 
 def _spell(value: object) -> str:

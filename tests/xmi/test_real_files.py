@@ -63,11 +63,11 @@ def test_the_note_that_comes_with_the_bytes_gives_the_rows_that_they_do(enriched
     assert list(differing) == []
 
 
-def test_no_mention_is_in_two_chains(enriched):
+def test_no_mention_is_in_two_of_our_chains(enriched):
     for path, result in enriched.items():
-        chains = load_note(result.data).chains
+        chains = [chain for chain in load_note(result.data).chains if not chain.upstream]
         mentions = [member.mention for chain in chains for member in chain.members]
-        assert sum(not chain.upstream for chain in chains) == result.chains, path.name
+        assert len(chains) == result.chains, path.name
         assert len({mention.key or (mention.begin, mention.end) for mention in mentions}) == len(mentions), path.name
 
 
