@@ -5,7 +5,7 @@ BIN := $(CURDIR)/.venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint interop bench
+.PHONY: demo test lint interop bench scores
 
 demo: $(INSTALLED)
 	$(BIN)/cas-annotators enrich examples -o out/demo --dictionary examples/dictionary.bsv
@@ -26,6 +26,13 @@ interop: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
+
+# Every figure of docs/scores.md. It needs EXTRAS=dev,train,spark, Maven and the reference data, and takes about an hour.
+# A benchmark that misses a target fails, and the others still run.
+SCORES := ellipsis phrases layouts status coreference ctakes_coreference mapping ctakes_lookup worth \
+	speed batch ctakes_time "review --notes 1000" "omop_vocabulary 1"
+scores: $(INSTALLED)
+	@status=0; for name in $(SCORES); do echo "## $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Score the ellipses of running text: whole notes from XMI, other kinds of text, layouts, calibration and time.
+"""Score the ellipses of running text: whole notes from XMI, other kinds of text, calibration and time.
 
 python -m benchmarks.ellipsis
 """
@@ -53,7 +53,6 @@ def main():
         print(method, {name: scores[name]["readings"] for name in ("ctakes", "clamp")}, "both", scores["readings"])
     for name in ("sentences", "exam_findings"):
         print(name, tool("probe.py", "readings", DATA / "other_text" / f"{name}.jsonl"))
-    print("layouts", tool("probe.py", "layouts", DATA / "notes/ctakes"))
     resolver = EllipsisResolver()
     calibration(resolver)
     print(f"{milliseconds(resolver):.1f} ms of CPU time a note")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cas_annotators.pipeline import Enriched, Pipeline, enrich_file, expand
     from cas_annotators.settings import Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Chain",
     "Concept",
