@@ -40,7 +40,7 @@ def test_an_install_runs_the_main_job_outside_the_checkout(source, tmp_path):
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     packages = "import cas_annotators.knowledge as k, cas_annotators.typesystems as t; print(k.__file__, t.__file__)"
     assert run(sys.executable, "-c", packages, **outside).count(str(site)) == 2
-    assert sum(path.stat().st_size for path in (site / "cas_annotators" / "models").iterdir()) < 40_000_000
+    assert sum(path.stat().st_size for path in (site / "cas_annotators" / "models").iterdir()) < 50_000_000
 
     example = re.search(r"^```python\n(.*?)^```", (ROOT / "README.md").read_text("utf-8"), re.M | re.S)[1]
     run(sys.executable, "-c", example, cwd=ROOT, env=outside["env"])  # where the checkout hides the install

@@ -147,7 +147,7 @@ class Pairs:
         promise *= fits
         aliases = np.flatnonzero(self.alias[1:]) + 1
         promise[aliases], promise[aliases, aliases - 1] = 0, _SURE
-        return np.tril(promise, -1)
+        return np.asarray(np.tril(promise, -1))
 
     def _candidates(self, start: int) -> tuple[Numbers, Numbers]:
         """The most promising come first."""
