@@ -69,10 +69,13 @@ def test_heads_are_related_by_the_hierarchy_and_by_synonyms(tmp_path):
     (tmp_path / "terms.tsv").write_text(terms)
     (tmp_path / "hierarchy.tsv").write_text("child\trelation\tparent\nA\tis_a\tB\n")
     relations = WordRelations(learn_relations([tmp_path], [], steps=1))
-    sarcoma, tumor, neoplasm = relations.rows(["sarcomas", "tumour", "neoplasm"])
-    assert relations.related(sarcoma)[1][tumor] > 0
-    assert relations.related(tumor)[0][neoplasm] > 0
-    assert sarcoma not in relations.related(tumor)[1]
+    heads, (sarcoma, tumor, neoplasm) = np.unique(
+        relations.rows(["sarcomas", "tumour", "neoplasm"]), return_inverse=True
+    )
+    synonym, broader = relations.related(heads)
+    assert broader[tumor, sarcoma] > 0
+    assert synonym[neoplasm, tumor] > 0
+    assert broader[sarcoma, tumor] == 0
 
 
 def test_a_model_of_another_format_is_refused(tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from cas_annotators.coreference.mentions import abbreviations
@@ -51,6 +51,7 @@ class Thing:
     before: list[str]  # the words around it, in its sentence
     after: list[str]
     determiner: str  # a value of _DETERMINERS, or ""
+    definite: bool  # "the", "this" or a possessor presents it as known
     status: Status = _NO_STATUS
     label: Label = NO_LABEL
     defined: bool = False  # it holds an abbreviation that the note defines
@@ -68,11 +69,6 @@ class Thing:
     near: Place = NOWHERE
     sizes: frozenset[int] = frozenset()
     concepts: frozenset[str] = frozenset()  # ids, from upstream and from the user's dictionary
-
-    @property
-    def definite(self) -> bool:
-        """Whether "the", "this" or a possessor presents it as known."""
-        return self.determiner in ("the", "this", "his")
 
 
 class ContextReader:
@@ -149,7 +145,7 @@ class ContextReader:
         for concept in whole:
             first = self._first_names.setdefault((item.type, concept), meaning)
             if not (first.said <= meaning.said or first.said >= meaning.said):
-                thing.meaning, thing.renamed = replace(first, classes=meaning.classes), True
+                thing.meaning, thing.renamed = first._replace(classes=meaning.classes), True
                 break
 
     def _start(self, item: Item, senses: Mapping[str, tuple[str, ...]]) -> Thing:
@@ -159,7 +155,7 @@ class ContextReader:
         determiner = _DETERMINERS.get(item.words[0]) or ("his" if "'s" in before[-1:] else "")
         if not determiner and before and before[-1] != "that":
             determiner = _DETERMINERS.get(before[-1], "")
-        return Thing(item, meaning, before, after, determiner)
+        return Thing(item, meaning, before, after, determiner, determiner in ("the", "this", "his"))
 
     def _takes_object(self, thing: Thing, following: Item) -> bool:
         """A bare "repair" says too little without the "of the hernia" that follows it."""

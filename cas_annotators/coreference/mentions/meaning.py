@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from cas_annotators.coreference.mentions.items import Type
 from cas_annotators.coreference.mentions.lists import Cues, Words, classes, stems
@@ -19,10 +19,10 @@ _EARLIER = frozenset({"previous", "prior", "remote", "old", "past", "earlier"})
 _CLASSES = ("vague", "measurement", "observation", "image", "event", "minor operation")
 _STEM = 5  # letters
 _ENDING = range(3, 10)  # letters
+_NOTHING = frozenset[str]()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Meaning:
+class Meaning(NamedTuple):
     """A parse, and what the default method draws from it."""
 
     parse: SortedWords
@@ -113,8 +113,8 @@ class Meanings:
         )
 
     def _broader_terms(self, names: frozenset[str], head: str) -> frozenset[str]:
-        listed = self._broader.keys() & names.union([f"*{head[-size:]}" for size in _ENDING])
-        return frozenset[str]().union(*(self._broader[term] for term in listed)) - names
+        listed = self._broader.keys() & names.union(_endings(head))
+        return _NOTHING.union(*map(self._broader.__getitem__, listed)) - names if listed else _NOTHING
 
     def _classes_of(self, words: Words, type_: Type, parse: SortedWords, name: str) -> frozenset[str]:
         operation = parse.head in self._cues["operation"] or words[-1] in ("surgery", "procedure")
@@ -128,6 +128,11 @@ class Meanings:
         holds["image"] = type_ is Type.TEST and parse.head.endswith(("gram", "graphy"))
         listed = [each for term in (parse.head, name) for each in self._cues.classes.get(term, ()) if each in _CLASSES]
         return frozenset([*listed, *(each for each, held in holds.items() if held)])
+
+
+@lru_cache(maxsize=20_000)
+def _endings(head: str) -> Words:
+    return tuple([f"*{head[-size:]}" for size in _ENDING])
 
 
 def _initials(words: Words) -> frozenset[str]:

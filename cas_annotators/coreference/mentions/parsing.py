@@ -1,8 +1,8 @@
 """Sort a mention's words into modifiers, body parts, locations and the rest, each in a standard form."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from cas_annotators.coreference.mentions.lists import Cues, Phrases, Words, classes, exclusions, stems, synonyms
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -16,8 +16,7 @@ _NUMBERED = frozenset({"type", "stage", "grade", "class", "factor"})
 _LETTERED = frozenset({"hepatitis", "vitamin", "influenza", "group", "hemophilia"})
 
 
-@dataclass(frozen=True, slots=True)
-class SortedWords:
+class SortedWords(NamedTuple):
     """What a mention says, in standard words."""
 
     modifiers: frozenset[str]

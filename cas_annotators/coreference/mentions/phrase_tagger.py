@@ -48,8 +48,11 @@ class TaggerInput(NamedTuple):
 @lru_cache(maxsize=50_000)
 def _buckets(word: str) -> tuple[int, int]:
     word = "0" if word[0].isdigit() else word
-    whole, ending = (crc32(each.encode(errors="replace")) % SPELLINGS for each in (word, f"-{word[-3:]}"))
-    return whole, ending
+    return _bucket(word), _bucket(f"-{word[-3:]}")
+
+
+def _bucket(spelling: str) -> int:
+    return crc32(spelling.encode(errors="replace")) % SPELLINGS
 
 
 def word_table(relations: WordRelations, rows: NDArray[np.intp]) -> Floats:
@@ -116,11 +119,14 @@ class PhraseTagger:
         return [TaggedPhrase(first, stop, CONCEPTS[type_], sure) for first, stop, type_, sure in found]
 
     def _scores(self, ids: NDArray[np.intp], flags: Floats) -> Floats:
-        state = word_table(self._relations, ids[:, 0]) @ self._vectors + flags @ self._flags
+        rows, which = np.unique(ids[:, 0], return_inverse=True)
+        state = (word_table(self._relations, rows) @ self._vectors)[which]
+        state += flags @ self._flags
         state += self._spellings[ids[:, 1]] + self._spellings[ids[:, 2]]
         for reach, (left, own, right), bias in zip(REACHES, self._layers, self._biases, strict=True):
-            change = state @ own + bias
+            change = state @ own
+            change += bias
             change[reach:] += state[:-reach] @ left
             change[:-reach] += state[reach:] @ right
-            state += np.maximum(change, 0)
+            state += np.maximum(change, 0, out=change)
         return np.asarray(state @ self._output)

@@ -36,7 +36,6 @@ class WordRelations:
         self.term_kinds: Floats = np.divide(arrays["term_kinds"], 255, dtype=np.float32)
         self._from, self._to, self._share = (arrays[f"related_{name}"] for name in ("from", "to", "share"))
         self.row = lru_cache(maxsize=50_000)(self._row)
-        self.related = lru_cache(maxsize=20_000)(self._related)
 
     def _row(self, word: str) -> int:
         return self._rows.get(word_key(word), UNKNOWN)
@@ -45,11 +44,21 @@ class WordRelations:
         """The row of each word."""
         return list(map(self.row, words))
 
-    def _related(self, head: int) -> tuple[dict[int, float], dict[int, float]]:
-        """Of the terms with this head, the share that have a synonym with each other head, and a broader term."""
-        start, stop = self._from[head : head + 2]
-        heads, (same, broader) = self._to[start:stop].tolist(), (self._share[start:stop].T / 255).tolist()
-        return dict(zip(heads, same, strict=True)), dict(zip(heads, broader, strict=True))
+    def related(self, heads: NDArray[np.intp]) -> Floats:
+        """Two square tables for these rows, which are distinct and ascending.
+
+        Of the terms with the column's head, the share that have a synonym with the row's head, and a broader term.
+        """
+        stops = self._from[heads + 1]
+        sizes = stops - self._from[heads]
+        columns = np.repeat(np.arange(len(heads)), sizes)
+        entries = np.arange(len(columns)) + (stops - np.cumsum(sizes))[columns]
+        others = self._to[entries]
+        rows = np.minimum(np.searchsorted(heads, others), len(heads) - 1)
+        found = heads[rows] == others
+        tables = np.zeros((2, len(heads), len(heads)), np.float32)
+        tables[:, rows[found], columns[found]] = self._share[entries[found]].T / 255
+        return tables
 
 
 def unit_rows(matrix: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Choose the pairs of things that could be one, and find which passes hold for each. All pairs are tested at once."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from cas_annotators.coreference.passes.table import Pass
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
+T = TypeVar("T")
 
 _ARTICLES = frozenset({"a", "an", "the", "his", "her", "this"})
 _MOST_CANDIDATES = 10
@@ -36,6 +38,8 @@ def members(sets: Sequence[Collection[Hashable]]) -> Floats:
 
 def shared(sets: Sequence[Collection[Hashable]], others: Sequence[Collection[Hashable]] = ()) -> Floats:
     """How many members each of `sets` shares with each of `others`, or with each other."""
+    if not any(sets):
+        return np.zeros((len(sets), len(others or sets)), np.float32)
     matrix = members([*sets, *others])
     return matrix[: len(sets)] @ matrix[len(sets) if others else 0 :].T
 
@@ -58,7 +62,9 @@ class Pairs:
         self.said = shared([meaning.said for meaning in meanings])
         self.stems = shared([meaning.stems for meaning in meanings])
         self.concepts = shared([thing.concepts for thing in things])
-        self.listed_broader = shared([m.names for m in meanings], [m.broader for m in meanings]) > 0
+        broader = [meaning.broader for meaning in meanings]
+        terms = frozenset[str]().union(*broader)
+        self.listed_broader = shared([meaning.names & terms for meaning in meanings], broader) > 0
         self.listed_alike = shared([meaning.alike for meaning in meanings]) > 0
         self.fits_general = self._fit_to_general(relations)
         self.synonym_head, self.broader_head = self._related_heads(relations)
@@ -72,6 +78,8 @@ class Pairs:
 
     def _fit_to_general(self, relations: WordRelations) -> Flags:
         """Whether the row is a general mention, such as "the drug", and the column is of the class that it wants."""
+        if not self.general.any():
+            return np.zeros((len(self.things),) * 2, bool)
         drugs = (relations.term_kinds[self.heads, DRUG] > 0.4).tolist()
         wanted = [((t.meaning.general, t.item.type),) if t.meaning.general else () for t in self.things]
         offered = [
@@ -85,13 +93,7 @@ class Pairs:
     def _related_heads(self, relations: WordRelations) -> tuple[Floats, Floats]:
         """How often the terminologies have the row's head as a synonym of the column's, and as broader than it."""
         heads, places = np.unique(self.heads, return_inverse=True)
-        columns = {head: column for column, head in enumerate(heads.tolist())}
-        tables = np.zeros((2, len(heads), len(heads)), np.float32)
-        for head, column in columns.items():
-            same, broader = relations.related(head)
-            for other in same.keys() & columns.keys():
-                tables[:, columns[other], column] = same[other], broader[other]
-        synonyms, broader_ones = tables[:, places][:, :, places]
+        synonyms, broader_ones = relations.related(heads).take(places, 1).take(places, 2)
         return np.maximum(synonyms, synonyms.T), broader_ones
 
     def _compare_vectors(self, relations: WordRelations) -> None:
@@ -164,6 +166,14 @@ class Pairs:
         """Whether the things of each pair have one value, and it is not empty. `values` are those of `involved`."""
         later, earlier = np.array(numbered(values))[self.ends]
         return np.asarray((later == earlier) & (later > 0))
+
+    def test(self, values: Sequence[T], holds: Callable[[T, T], bool]) -> tuple[Flags, Flags]:
+        """The pairs in which neither value is empty, and those of them for which `holds(later, earlier)`."""
+        later, earlier = np.array(list(map(bool, values)))[self.ends]
+        both: Flags = later & earlier
+        held = both.copy()
+        held[both] = [holds(values[j], values[i]) for j, i in self.ends.T[both].tolist()]
+        return both, held
 
 
 def _cosines(vectors: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """Describe each thing by named marks, and each pair of things by named numbers."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -21,7 +22,6 @@ USAGE = 12  # how much of a word's vector describes it
 _LONGEST_GAP = 8  # words
 _SIDES = frozenset({"left", "right", "bilateral"})
 _LIST_GAPS = frozenset({",", "and", "or", "/", "nor", "versus", "vs", ";", "+"})
-_PLACES = (*(f"{how} {name}" for name in ("site", "place", "location", "size") for how in ("same", "other")), "opposed")
 _CUES = ("test verb", "treatment verb", "problem verb", "plan verb", "present", "onset", "resolved")
 T = TypeVar("T")
 Columns = dict[str, NDArray[np.generic]]
@@ -69,7 +69,7 @@ def marks(thing: Thing, document: NoteWords, resources: Resources) -> list[str]:
         "no phrase": item.belief < 0.25,
         "reading": isinstance(item.mention, Reading),
     }
-    found += [name for name, holds in flags.items() if holds]
+    found += compress(flags, flags.values())
     if thing.episode:
         found.append(thing.episode)
     return found
@@ -183,8 +183,7 @@ def _agreement(pairs: Pairs, resources: Resources) -> Columns:
     columns: Columns = {}
     for name, same, other in zip(values, both & (later == earlier), both & (later != earlier), strict=True):
         columns[f"same {name}"], columns[f"other {name}"] = same, other
-    places = np.array([_compare_places(*pair, resources) for pair in pairs.listed]).T
-    columns.update(zip(_PLACES, places, strict=True))
+    columns |= _compare_places(pairs, resources)
     distinct = resources.parser.modifiers["distinct"]
     columns["same sort"] = pairs.equal(distinct.intersection(m.parse.rest) or "plain" for m in meanings)
     return columns
@@ -194,27 +193,27 @@ def _side(thing: Thing) -> frozenset[str]:
     return _SIDES & thing.traits or _SIDES & thing.near.locations or _SIDES & thing.label.place.locations
 
 
-def _compare_places(a: Thing, b: Thing, resources: Resources) -> list[bool]:
-    """The values of `_PLACES`. A place is a thing's own site or, without one, that of its sentence or sub-heading."""
-    one, other = a.meaning, b.meaning
-    near, opposites = resources.neighbours, resources.parser.opposites
-    return [
-        *_meet(one.sites, other.sites, near),
-        *_meet(
-            one.sites or a.near.parts or a.label.place.parts, other.sites or b.near.parts or b.label.place.parts, near
-        ),
-        *_meet(one.parse.locations or a.near.locations, other.parse.locations or b.near.locations, {}),
-        *_meet(a.sizes, b.sizes, {}),
-        bool(a.traits and b.traits) and any(not opposites[t].isdisjoint(a.traits - b.traits) for t in b.traits),
-    ]
+def _compare_places(pairs: Pairs, resources: Resources) -> Columns:
+    """A place is a thing's own site or, without one, that of its sentence or sub-heading."""
+    things, near, opposites = pairs.involved, resources.neighbours, resources.parser.opposites
+    columns: Columns = {}
+
+    def meet(name: str, sets: Sequence[frozenset[T]], neighbours: Mapping[T, Set[T]]) -> None:
+        both, met = pairs.test(sets, lambda one, other: _meet(one, other, neighbours))
+        columns[f"same {name}"], columns[f"other {name}"] = met, both & ~met
+
+    meet("site", [t.meaning.sites for t in things], near)
+    meet("place", [t.meaning.sites or t.near.parts or t.label.place.parts for t in things], near)
+    meet("location", [t.meaning.parse.locations or t.near.locations for t in things], {})
+    meet("size", [t.sizes for t in things], {})
+    _, columns["opposed"] = pairs.test(
+        [t.traits for t in things], lambda one, other: any(not opposites[t].isdisjoint(one - other) for t in other)
+    )
+    return columns
 
 
-def _meet(one: frozenset[T], other: frozenset[T], neighbours: Mapping[T, Set[T]]) -> tuple[bool, bool]:
-    """Whether two sets meet, and whether they have members but do not."""
-    if not one or not other:
-        return False, False
-    meet = not one.isdisjoint(other) or any(not one.isdisjoint(neighbours.get(member, ())) for member in other)
-    return meet, not meet
+def _meet(one: frozenset[T], other: frozenset[T], neighbours: Mapping[T, Set[T]]) -> bool:
+    return not one.isdisjoint(other) or any(not one.isdisjoint(neighbours.get(member, ())) for member in other)
 
 
 def _distance(pairs: Pairs, document: NoteWords) -> Columns:
@@ -329,13 +328,14 @@ def _surroundings(pairs: Pairs, resources: Resources) -> Columns:
     """How much the words around the two have in common, and whether one's own words stand near the other."""
     plain = resources.cues.plain
     around = {thing: {*thing.before, *thing.after} - plain for thing in pairs.involved}
+    own = {thing: set(thing.meaning.words) for thing in pairs.involved}
     counts = np.array(
         [
             (
                 len(around[a] & around[b]),
-                len(around[b].intersection(a.meaning.words)),
-                len(around[a].intersection(b.meaning.words)),
-                len(set(a.meaning.words).intersection(b.meaning.words)),
+                len(around[b] & own[a]),
+                len(around[a] & own[b]),
+                len(own[a] & own[b]),
             )
             for a, b in pairs.listed
         ]
