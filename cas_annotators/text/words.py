@@ -29,6 +29,7 @@ _ENDINGS = tuple(
         (r"s$", ""),
     )
 )
+_LAST_LETTERS = ("s", "a", "ae", "i")  # of all _ENDINGS
 WORD = re.compile(r"[^\W_]+")  # a run of letters and digits
 POSSESSIVE = re.compile(r" ?['\u2019] ?s\b")
 _BRITISH = re.compile(r"(?<=[a-z])[ao](?=e[a-z])|^o(?=e)|(?<=[a-z]{3}o)u(?=r$)")
@@ -58,7 +59,7 @@ def singular(word: str) -> str:
     """The singular of a lower-case word, Latin and Greek plurals included; any other word is returned as it is."""
     if word in _IRREGULAR:
         return _IRREGULAR[word]
-    if len(word) <= 3 or _UNCHANGED.search(word):
+    if len(word) <= 3 or not word.endswith(_LAST_LETTERS) or _UNCHANGED.search(word):
         return word
     for pattern, ending in _ENDINGS:
         if match := pattern.search(word):

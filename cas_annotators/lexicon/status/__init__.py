@@ -90,5 +90,7 @@ class StatusReader:
 
 
 def _apply(claims: Claims, upstream: Status) -> Status:
+    if not claims:
+        return upstream
     changes: dict[str, Any] = {name: c.value for name, c in claims.items() if c.value != getattr(upstream, name)}
     return replace(upstream, **changes) if changes else upstream

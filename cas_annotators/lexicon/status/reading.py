@@ -36,6 +36,7 @@ _NEAR = 80  # characters
 class _Analysed:
     sentence: Sentence
     stretches: list[Claims]
+    has_pronoun: bool  # without one, no earlier person bears on it
     person: Person | None  # the last that it names
     label_end: int = 0
     answer: Claims | None = None
@@ -137,8 +138,9 @@ class NoteStatus:
             make_newborns_relatives(sentence)
         settle_senses(sentence, self._announced(number, sentence))
         parts = clauses(sentence)
-        found = _Analysed(sentence, settle(sentence, parts), None)
+        stretches = settle(sentence, parts)
         has_pronoun = Role.HE in sentence.roles or Role.SHE in sentence.roles
+        found = _Analysed(sentence, stretches, has_pronoun, None)
         earlier = self._earlier_person(number, back) if has_pronoun else None
         if earlier or not NAMES_SOMEONE.isdisjoint(sentence.roles):
             family = SUBJECT in self._of_section(section, span[1] - 1)
@@ -147,7 +149,7 @@ class NoteStatus:
             found.person = subjects.last
         if field := note.field(number):
             found.label_end, found.answer = field.label[1], forms.answer_claims(note.text, field, self._listed)
-        if back == _SENTENCES_BACK:
+        if back == _SENTENCES_BACK or not has_pronoun:
             self._analysed[number] = found
         return found
 
@@ -169,7 +171,8 @@ class NoteStatus:
             if not self._listed.people.isdisjoint(
                 note.tokens.words[slice(*note.tokens.covering(*note.sentences[earlier]))]
             ):
-                return self._analyse(number - 1, back - 1).person
+                known = self._analysed.get(number - 1)
+                return (known if known and not known.has_pronoun else self._analyse(number - 1, back - 1)).person
         return None
 
     @cached_property
