@@ -24,6 +24,7 @@ arguments = parser.parse_args()
 spark = (
     SparkSession.builder.appName("cas-annotators")
     .config("spark.hadoop.fs.permissions.umask-mode", "077")  # the table holds the notes
+    .config("spark.hadoop.fs.file.impl.disable.cache", True)  # one that spark-submit cached lacks that umask
     .config("spark.sql.parquet.columnarReaderBatchSize", 32)  # of whole files; the default is 4,096
     .getOrCreate()
 )
