@@ -6,6 +6,7 @@ from cas_annotators.lexicon.status.claims import NEGATED, Claims, holds
 from cas_annotators.lexicon.status.list_items import is_a_statement, seems_a_statement
 from cas_annotators.lexicon.status.roles import ASSERTS, Role
 from cas_annotators.lexicon.status.sentence import Cue, Roles, Sentence
+from cas_annotators.note import Kind
 
 _RESTARTS_ANY = frozenset({Role.WITH, Role.UNCERTAIN})
 _RESTARTS = _RESTARTS_ANY | frozenset({Role.CERTAIN, Role.HISTORICAL, Role.CURRENT})
@@ -13,6 +14,7 @@ _TAKES_A_LIST = ASSERTS | {Role.VOUCHES, Role.PLAIN, Role.UNCERTAIN, Role.CERTAI
 _SEPARATOR = frozenset({Role.SEPARATOR})
 _UNTIL_A_COMMA = frozenset({Role.COMMA})
 _UNTIL_AN_ITEM = frozenset({Role.COMMA, Role.OR})
+_WITHHELD = (Kind.TEST, Kind.DRUG)
 _FARTHEST = 200  # cues that are looked over for the end of a list
 
 
@@ -48,16 +50,26 @@ class _Scope:
         if role is Role.FAMILY:
             return Role.CURRENT in cue.roles
         if role is Role.ALLERGY:
-            return cue.has(Role.HISTORICAL, Role.CURRENT) or (cue.has(*ASSERTS) and self._follows_separator(i))
+            asserts = cue.has(*ASSERTS) and not self._sentence.is_a(cue.first, Role.REACTS)
+            return cue.has(Role.HISTORICAL, Role.CURRENT) or (asserts and self._follows_separator(i))
         acts = Role.COMMA in cue.roles and any(self._sentence.is_a(cue.stop, verb) for verb in (Role.ACTION, Role.TASK))
         if Role.IF in self.cue.roles:  # "extubate if stable, treat the anemia"; not "if unstable, treat the anemia"
             return acts and self.cue.gap > 0
         if cue.has(Role.HISTORICAL, Role.FAMILY) and self._sentence.touches(i, _UNTIL_A_COMMA):
             return True  # "rule out angina, history of gout"
         if role is Role.CONDITIONAL:  # "screening for depression was positive for anhedonia"
+            if self.listed and cue.gap == 1 and self._is_a_remedy(cue):
+                return True
             return acts or (Role.AFFIRMED in cue.roles and self._sentence.touches(i, {Role.BE}))
         negates = Role.NEGATED in cue.roles and (cue.gap > 0 or self.listed)
-        return negates or acts or Role.CONDITIONAL in cue.roles or (self.listed and Role.VERB in cue.roles)
+        ends = Role.CONDITIONAL in cue.roles or (Role.EFFECT in cue.roles and cue.gap > 0)
+        return negates or acts or ends or (self.listed and Role.VERB in cue.roles)
+
+    def _is_a_remedy(self, cue: Cue) -> bool:
+        """As in "monitor for bleeding, iron for anemia"."""
+        sentence = self._sentence
+        is_for = sentence.words[cue.first : cue.stop] == ["for"] and sentence.word(cue.first - 2) == ","
+        return is_for and not sentence.names_a_problem(cue.first - 1) and sentence.word(cue.stop) != "more"
 
     def _follows_separator(self, i: int) -> bool:
         return self._sentence.touches(i, _SEPARATOR)
@@ -91,6 +103,10 @@ class _Scope:
                 return not governed and (self.listed or self.cue.has(Role.PHRASAL, Role.SIGN))
         if i < self._last_or:
             return False
+        if Role.OPEN in roles and cue.gap and sentence.guess(sentence.word(cue.first - 1)) in _WITHHELD:
+            return sentence.names_a_problem(cue.stop)  # "no NSAIDs (ulcer)"
+        if Role.WITH in roles and cue.gap and sentence.is_a(cue.stop, Role.FRESH):
+            return True  # "no fracture with mild swelling"
         if Role.SEPARATOR in roles:
             return is_a_statement(sentence, i, of_nouns=not self.cue.has(Role.VERBAL, Role.WHOLE_LIST, Role.SIGN))
         restarts = _RESTARTS_ANY if self.cue.has(Role.WHOLE_LIST, Role.VERBAL) else _RESTARTS
@@ -129,8 +145,12 @@ class _Scope:
         earlier = sentence.cues[max(0, start - 8) : start]
         if Role.PHRASAL in self.cue.roles and self.cue.gap and sentence.names_a_disorder(self.cue.first - 1):
             return True  # "diabetes without complications, gout"
-        if self._last_and < self._first_comma or any(Role.NEGATED in cue.roles for cue in earlier):
+        if any(Role.NEGATED in cue.roles for cue in earlier):
             return False
+        if self._last_and < self._first_comma:  # "history of gout, asthma, no diabetes, obesity"
+            is_third = sentence.touches(start, {Role.COMMA}) and sum(Role.COMMA in cue.roles for cue in earlier) > 1
+            opens_a_list = sentence.cues[start + 1].roles >= {Role.HISTORICAL, Role.VOUCHES}  # "no history of"
+            return is_third and not opens_a_list and any(Role.HISTORICAL in cue.roles for cue in earlier)
         if Role.PHRASAL in self.cue.roles and self.cue.gap:
             return any(cue.has(Role.HAS, Role.HISTORICAL, Role.AFFIRMED) for cue in earlier)
         return sentence.touches(start, {Role.CONTRAST, Role.COMMA}) and self.cue.first > 2

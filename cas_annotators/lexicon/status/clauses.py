@@ -40,6 +40,7 @@ def _colon_divides(sentence: Sentence, i: int, announced: bool) -> bool:
     """Not in "denies: fever", "none of these: fever", nor in "fever: denied"."""
     cues = sentence.cues
     answered = i + 1 < len(cues) and not cues[i + 1].gap and not _ANSWERS.isdisjoint(cues[i + 1].roles)
+    answered = answered or (i > 0 and Role.ALLERGY in cues[i - 1].roles)  # "allergic to latex - hives"
     return not (answered or sentence.touches(i, _INTRODUCES) or (announced and sentence.words[cues[i].first] == ":"))
 
 

@@ -1,5 +1,6 @@
 """What the layout says of a sentence: its section, its list's lead-in, its checkbox, and the answer to its label."""
 
+import re
 from functools import cache
 
 from cas_annotators.lexicon.knowledge import Knowledge
@@ -35,7 +36,11 @@ _SECTIONS: dict[str, dict[str, bool | str]] = {
     "prevented": {PREVENTED: True},
     "allergy": {ALLERGY: True, HISTORICAL: True},
 }
-_BEFORE_AN_ECHO = frozenset({"no", "any", "denies", "known", "overt", "obvious", "apparent"})  # not "no new"
+# "none in either eye", but not "none at rest, severe on exertion"
+_NONE_ANYWHERE = re.compile(
+    r"(?i)(?:none|absent) (?!of )(?!.*\b(?:except|other|apart|aside|besides|but|until|rest))[\w ]+\.?"
+)
+_AFTER_AN_ECHO = frozenset({".", ",", "/", "(", "or", "is", "are", "today", "at", "on"})  # not "CHF: no CHF flare"
 _LONGEST_ANSWER = 80
 _LONGEST_ECHO = 9  # words
 _LONGEST_BARE_ITEM = 60
@@ -73,11 +78,13 @@ def lead_in_claims(lead_in: Sentence, last: Claims) -> Claims:
     return {name: claim for name, claim in last.items() if name not in spent or claim.begin >= begin}
 
 
-def takes_lead_in(note: Analysis, item: ListItem, sentence: Sentence) -> bool:
-    """Whether a sentence is an item's first, and one that its lead-in can govern."""
+def takes_lead_in(note: Analysis, item: ListItem, sentence: Sentence, lead_in: Sentence) -> bool:
+    """Whether a sentence is an item's first, and one that its lead-in can govern. "If:" governs whole sentences."""
     if not sentence.words or note.sentence_at(item.begin) != note.sentence_at(sentence.begins[0]):
         return False
-    return bool(item.marker) or (item.end - item.begin < _LONGEST_BARE_ITEM and Role.SUBJECT not in sentence.roles)
+    if item.marker or lead_in.words[-2:] == ["if", ":"]:
+        return True
+    return item.end - item.begin < _LONGEST_BARE_ITEM and Role.SUBJECT not in sentence.roles
 
 
 def is_a_task(note: Analysis, item: ListItem, listed: CueList) -> bool:
@@ -123,8 +130,12 @@ def echoed(sentence: Sentence, stretches: list[Claims], end: int, label_end: int
     if end == label_end and word in sentence.words[first : first + _LONGEST_ECHO]:
         at = sentence.words.index(word, first)
         claims = stretches[sentence.stretch(sentence.begins[at])]
-        whole = sentence.word(at - 1) in _BEFORE_AN_ECHO or sentence.word(at - 2) == "known"
-        if whole and holds(claims, NEGATED) and sentence.roles.isdisjoint((Role.STOP, Role.AFFIRMED)):
+        ends = sentence.word(at + 1) in _AFTER_AN_ECHO or sentence.is_a(at + 1, Role.OBSERVED)
+        whole = ends and sentence.listed.words[Role.MORE].isdisjoint(sentence.words[first:at])
+        affirms = any(
+            cue.has(Role.STOP, Role.AFFIRMED) or (cue.first > at and Role.HAS in cue.roles) for cue in sentence.cues
+        )
+        if whole and holds(claims, NEGATED) and not affirms:
             return {NEGATED: claims[NEGATED]}
     return {}
 
@@ -139,5 +150,5 @@ def _answer(column: str, listed: CueList) -> Role | None:
             words.append(SPELLINGS.get(word, word))
     if Role.NEGATIVE_RESULT in listed.roles.get(tuple(words), ()):
         return Role.NEGATIVE_RESULT
-    phrase = " ".join(words)
+    phrase = "none" if _NONE_ANYWHERE.fullmatch(column) else " ".join(words)
     return next((role for role in (Role.SAYS_NO, Role.SAYS_YES, Role.SAYS_MAYBE) if phrase in listed.words[role]), None)

@@ -1,5 +1,6 @@
 """Tell an item of a negated list from a statement: "no fever, chills", but "no fever, woke up with a cough"."""
 
+import re
 from itertools import takewhile
 
 from cas_annotators.lexicon.status.roles import Role
@@ -12,6 +13,7 @@ _PREDICATIVE = ("ed", "ic", "ive", "ile", "ous", "less")
 _AFTER_A_PREDICATE = frozenset({".", "to", "up", "out", "down", "x", "a", "an", "the", "his", "her"})
 _PLACES = frozenset({"at", "on", "to", "in", "over", "above", "below", "under", "around", "behind", "across", "along"})
 _NUMBERED = frozenset({"type", "stage", "grade", "class", "factor", "trisomy", "covid", "last", "past", "than", "over"})
+_DURATION = re.compile(r"x\d+[a-z]*|days|weeks|hours|hrs")
 _LONGEST_ITEM, _LONGEST_NAME = 8, 3  # words
 
 
@@ -26,6 +28,8 @@ def is_a_statement(sentence: Sentence, separator: int, *, of_nouns: bool) -> boo
     for later in sentence.cues[separator + 1 : separator + (_LONGEST_ITEM if of_nouns else 2)]:
         if Role.COURSE in later.roles and later.first in item[1:]:
             return True  # "no fever, cough improving"
+        if Role.WITH in later.roles and later.first in item[1:] and sentence.is_a(item[0], Role.STUDY):
+            return True  # "no fever, CT with a small abscess"
     return bool(item) and (_ends_with_a_verdict(sentence, item) or (of_nouns and _is_a_predicate(sentence, item[0])))
 
 
@@ -39,17 +43,22 @@ def seems_a_statement(sentence: Sentence, separator: int, *, second: bool, opens
         return False
     first, word = item[0], sentence.words[item[0]]
     describes = sentence.is_a(first, Role.DESCRIPTIVE) or (word.endswith("ly") and not word.endswith("megaly"))
+    describes = describes or (not opens and sentence.is_a(first - 2, Role.UMBRELLA))  # "w/o complications, gout"
     if _is_followed_by_a_name(sentence, item) and (opens or not describes):
         return False
-    if describes or sentence.is_a(first - 2, Role.UMBRELLA):  # "no events, rash on the arm"
+    if describes or sentence.is_a(first - 2, Role.UMBRELLA) or _DURATION.fullmatch(sentence.word(first - 2)):
+        # "no events, rash on the arm", "no stool x3d, bloating"
         return True
     if any(sentence.is_a(i, Role.SITE) or _is_a_measure(sentence, i) for i in item[1:]):
         return True  # "no rash, bruise on left shin", "no injury, pain for 3 weeks"
     acts = any(sentence.words[i].endswith("ing") and not sentence.names_a_problem(i) for i in item[:2])
     if acts and len(item) > 2 and not sentence.names_a_problem(first):  # "no deficits, pulling at lines"
         return second
-    placed = not _PLACES.isdisjoint(sentence.words[first + 1 : item.stop])
-    return second and placed and sentence.guess(sentence.words[item[-1]]) is Kind.ANATOMY
+    if second and sentence.word(item[-1] - 1) == "on" and sentence.guess(sentence.words[item[-1]]) is Kind.DRUG:
+        return True  # "no alcohol, diabetes on metformin"
+    place = next((i for i in item[1:] if sentence.words[i] in _PLACES), item.stop)
+    is_placed = any(sentence.guess(word) is Kind.ANATOMY for word in sentence.words[place + 1 : item.stop])
+    return second and (is_placed or sentence.words[item[-1]] == "present")
 
 
 def _item(sentence: Sentence, separator: int) -> range:
@@ -61,7 +70,8 @@ def _item(sentence: Sentence, separator: int) -> range:
 
 
 def _is_a_measure(sentence: Sentence, i: int) -> bool:
-    return sentence.words[i].isdigit() and sentence.word(i - 1) not in _NUMBERED and not sentence.is_joined(i)
+    is_a_number = sentence.words[i].replace(".", "").isdigit()
+    return is_a_number and sentence.word(i - 1) not in _NUMBERED and not sentence.is_joined(i)
 
 
 def _is_followed_by_a_name(sentence: Sentence, item: range) -> bool:
@@ -80,7 +90,8 @@ def _ends_with_a_verdict(sentence: Sentence, item: range) -> bool:
     word = sentence.words[last]
     if len(item) < 2 or sentence.is_a(last, Role.OBSERVED):
         return sentence.text[sentence.ends[last - 1] : sentence.begins[last]].lower().strip() == "again"
-    if sentence.words[item[0]] in ("feeling", "being", "getting"):  # "denies anxiety, feeling depressed"
+    if sentence.words[item[0]] in ("feeling", "being", "getting") or sentence.word(item.stop) == ":":
+        # "denies anxiety, feeling depressed", "Negative: fever, chills  Positive: cough"
         return False
     is_participle = word.endswith("ed") and not word.endswith(("eed", "bed")) and len(item) == 2
     return sentence.is_a(last, Role.VERDICT) or (is_participle and not sentence.names_a_problem(item[0]))

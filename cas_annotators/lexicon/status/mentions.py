@@ -27,9 +27,13 @@ from cas_annotators.note import Kind, Span
 _PROBLEMS = (Kind.DISORDER, Kind.FINDING)
 _TESTS = (Kind.TEST, Kind.LAB, Kind.PROCEDURE)
 _JOINS = frozenset({"and", "or", "/", "&"})
-_TRAILING = frozenset({Role.NEGATED_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL_LAST, Role.ALLERGY_LAST})
+_TRAILING = frozenset(
+    {Role.NEGATED_LAST, Role.UNCERTAIN_LAST, Role.CONDITIONAL_LAST, Role.HISTORICAL_LAST, Role.ALLERGY_LAST}
+)
 _BEFORE_AN_OBJECT = frozenset({"of", "or", "nor", ",", "and", "for", ":"})
 _BY_MEANS_OF = frozenset({"on", "upon", "with", "by", "at", "to", "in"})
+_VISITS = frozenset({"follow", "followup", "f/u", "recheck", "management", "control", "visit", "teaching"})
+_POSSESSIVE = frozenset({"the", "his", "her", "'s"})
 _PARENTS = {"maternal": "mother", "paternal": "father"}
 _NEXT_COLUMN = re.compile(r"\w(?: {4,}+|\t++)(?!\s)")
 _GENE = re.compile(r"(?!h[is]v)[a-z]{2,4}\d")  # "flt3"
@@ -101,7 +105,9 @@ class Surroundings:
             return Role.LACK in roles and claim.end <= self._end  # "bowel sounds are absent" is a finding
         if _NEXT_COLUMN.search(sentence.text, claim.end, min(self._begin, claim.end + _FAR * 2)):
             return True
-        if attribute == CONDITIONAL and Role.IF not in roles and sentence.word(self._first - 1) == "known":
+        if attribute == NEGATED and sentence.is_a(self._first - 1, Role.FRESH) and self._follows_a_problem(claim):
+            return True
+        if attribute == CONDITIONAL and Role.IF not in roles and self._is_followed_up():
             return True
         if Role.PROBLEMS_ONLY in roles and self._is_beside_the_point(claim):
             return True
@@ -112,6 +118,15 @@ class Surroundings:
         if attribute == UNCERTAIN and Role.WORRY in roles and self._named() is Kind.FINDING:  # "worried about snoring"
             return True
         return not (attribute == CONDITIONAL and Role.RECURS in sentence.roles) and self._is_taken_for_known(roles)
+
+    def _follows_a_problem(self, claim: Claim) -> bool:
+        """As in "no erythema mild tenderness", where a comma is left out."""
+        at = self._first - 2
+        return at >= 0 and self._sentence.begins[at] >= claim.end and self._sentence.names_a_problem(at)
+
+    def _is_followed_up(self) -> bool:
+        """As in "monitor for known gout" and "return for gout follow-up"."""
+        return self._sentence.word(self._first - 1) == "known" or self._sentence.word(self._stop) in _VISITS
 
     def _is_beside_the_point(self, claim: Claim) -> bool:
         """As the drug in "p.r.n. and Dilaudid", or the disease in "exposed to a friend with measles"."""
@@ -132,6 +147,8 @@ class Surroundings:
         sentence = self._sentence
         before = sentence.cues[self._stretch - 1] if self._stretch else None
         floor = before.stop if before else 0
+        if before and sentence.words[before.first] == "known" and sentence.word(before.first - 1) in _POSSESSIVE:
+            return True
         for i in range(self._first, max(floor, self._first - _NEAR) - 1, -1):
             if sentence.is_a(i, Role.DEFINITE) or (
                 i == floor and sentence.word(i) == "'s" and before and Role.PATIENT in before.roles
@@ -175,7 +192,9 @@ class Surroundings:
         if self._stretch == len(sentence.cues):
             return
         cue = sentence.cues[self._stretch]
-        if cue.first == self._stop == self._first + 1 and Role.RELATIVE in cue.roles and word.endswith("ic"):
+        is_adjective = cue.first == self._stop == self._first + 1 and word.endswith("ic")
+        is_result = cue.first == self._stop + 1 and sentence.word(self._stop) in ("positive", "pos")
+        if (is_adjective and Role.RELATIVE in cue.roles) or (is_result and cue.has(*PEOPLE) and cue.closing):
             if use_of(sentence, self._stretch) is not Use.IS_THE_PATIENT:  # "infant of a diabetic mother"
                 claims[SUBJECT] = person_at(sentence, self._stretch).claim
             return
@@ -199,9 +218,12 @@ class Surroundings:
         touches = cue.first == self._stop
         if Role.NEGATED_LAST in cue.roles and (touches or cue.closing):
             claims[NEGATED] = cue.claim(True)
+        if Role.UNCERTAIN_LAST in cue.roles and self._sentence.word(cue.stop) in ".,;)" and self._is_a_problem():
+            claims[UNCERTAIN] = cue.claim(True)
         if Role.HISTORICAL_LAST in cue.roles and touches:
             claims[HISTORICAL] = cue.claim(True)
-        if Role.CONDITIONAL_LAST in cue.roles and self._given not in (Kind.DRUG, Kind.ANATOMY):
+        looks_ahead = Role.PROBLEMS_ONLY in cue.roles and not cue.closing  # "pain prn morphine"
+        if Role.CONDITIONAL_LAST in cue.roles and not looks_ahead and self._given not in (Kind.DRUG, Kind.ANATOMY):
             if self._named() in (*_PROBLEMS, Kind.OTHER) or (self._given in _PROBLEMS and self._named() in _TESTS):
                 claims[CONDITIONAL] = cue.claim(True)
         elif Role.ALLERGY_LAST in cue.roles and Kind.DRUG in (self._given, self._named()):
@@ -226,8 +248,17 @@ class Surroundings:
         words = sentence.words[self._stop : min(at, self._stop + _FAR)]
         hyphenated = sentence.text[result.begin - 1] == "-" and any(map(str.isalpha, words))  # "culture-negative"
         cultured = words == ["culture"] and sentence.word(self._stop - 1).endswith(("itis", "sepsis"))
-        if hyphenated or cultured or not classes[Role.MARKER].isdisjoint(words) or any(map(_GENE.fullmatch, words)):
+        worked_up = words[:1] == ["workup"] and self._named() is Kind.FINDING  # "syncope workup negative"
+        if (
+            hyphenated
+            or cultured
+            or worked_up
+            or not classes[Role.MARKER].isdisjoint(words)
+            or any(map(_GENE.fullmatch, words))
+        ):
             return False
+        if "(" in words[1:] and ")" in words:  # "delirium screen (CAM):"
+            del words[words.index("(") : words.index(")") + 1]
         rest = [w for w in words if w not in classes[Role.TEST_WORD] and w not in classes[Role.ANSWER_FILLER]]
         if all(
             len(part) == 1 for word in rest for part in word.split("&") if part

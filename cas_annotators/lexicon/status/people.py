@@ -131,6 +131,8 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         if Role.TELLS in roles:
             return Use.OWNS if _is_told_of_own(sentence, i, j) else Use.TELLS
         if not _LABELS.isdisjoint(roles) and Role.IS not in roles:
+            if sentence.word(cues[j].stop) in ("questions", "concerns"):
+                return Use.TELLS
             company = sentence.touches(j + 1, {Role.WITH}) and cues[j + 1].has(Role.PATIENT, Role.HE)
             return Use.PASSES if company else Use.OWNS
         if Role.AND in roles and not (j + 1 < len(cues) and cues[j + 1].has(*PEOPLE)):
@@ -153,6 +155,8 @@ def _use_by_predicate(sentence: Sentence, i: int) -> Use:
         return Use.PASSES
     if owns:
         return Use.PASSES if word == "to" or (acts and after != "to") else Use.OWNS
+    if word == "used" and sentence.is_a(position + 1, Role.HABIT):
+        return Use.OWNS
     if word == "'s" or (word.isdigit() and after == "," and not cues[i].first):  # "Mother 34, diabetes"
         return Use.NAMES
     if linked:  # "is diabetic", "is on dialysis"; not "is coming", "will call"
@@ -178,8 +182,8 @@ def _is_about_anothers(sentence: Sentence, person: int, position: int) -> bool:
 
 
 def is_a_bare_name(sentence: Sentence, i: int) -> bool:
-    """Whether the name of a problem, and so no verb, follows the person of cue `i`: "mother breast cancer"."""
-    start = sentence.cues[skip_insertion(sentence, i)].stop
+    """Whether the name of a problem, and so no verb, follows cue `i`: "mother breast cancer"."""
+    start = sentence.cues[i].stop
     start += sentence.word(start) == "'s"
     for at in range(start, start + _LONGEST_OBJECT):
         word = sentence.word(at)

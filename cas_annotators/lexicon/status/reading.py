@@ -96,10 +96,11 @@ class NoteStatus:
         note = self._note
         claims = self._of_section(note.section_at(offset), offset)
         item = note.item_at(offset)
-        if item and item.lead_in and forms.takes_lead_in(note, item, sentence):
+        if item and item.lead_in:
             number = note.sentence_at(item.lead_in[0])
             lead_in = self._analysed.get(number) or self._analyse(number)
-            claims = claims | forms.lead_in_claims(lead_in.sentence, lead_in.stretches[-1])
+            if forms.takes_lead_in(note, item, sentence, lead_in.sentence):
+                claims = claims | forms.lead_in_claims(lead_in.sentence, lead_in.stretches[-1])
         if item and self._is_minus(item) and not sentence.stretch(offset):
             claims = claims | {NEGATED: Claim(True, *item.mark)}
         return claims
@@ -155,7 +156,11 @@ class NoteStatus:
 
     def _announced(self, number: int, sentence: Sentence) -> Role | None:
         """What "these include" lists, by the sentence before: "The risks were explained"."""
-        if not number or sentence.word(0) not in ("these", "they") or Role.TRIGGER not in sentence.roles:
+        if not number or Role.TRIGGER not in sentence.roles:
+            return None
+        if sentence.word(0) in ("signs", "symptoms"):  # "Signs of infection include", as the patient is taught
+            return Role.CONDITIONAL if self._note.section_at(sentence.begins[0]).kind == "instructions" else None
+        if sentence.word(0) not in ("these", "they"):
             return None
         before = Sentence(self._note, self._note.sentences[number - 1], self._listed, self._guess)
         if Role.WEIGHS in before.roles:

@@ -17,6 +17,8 @@ class Role(StrEnum):
     SITE = auto()
     UMBRELLA = auto()
     RECURRENCE = auto()
+    MORE = auto()
+    STUDY = auto()
     TASK = auto()
     TOKEN_OF = auto()
     TEST_WORD = auto()
@@ -45,6 +47,7 @@ class Role(StrEnum):
     NEGATIVE_RESULT = auto()
     UNCERTAIN = auto()
     UNCERTAIN_AFTER = auto()
+    UNCERTAIN_LAST = auto()
     CONDITIONAL = auto()
     CONDITIONAL_AFTER = auto()
     CONDITIONAL_LAST = auto()
@@ -78,6 +81,7 @@ class Role(StrEnum):
     COURSE = auto()
     AWAITS = auto()
     WARNS = auto()
+    WATCHES = auto()
     WEIGHS = auto()
     WORRY = auto()
     TRIGGER = auto()
@@ -93,6 +97,7 @@ class Role(StrEnum):
     ASIDE = auto()
     CAUSE = auto()
     GROUNDS = auto()
+    EFFECT = auto()
 
     # People.
     WOMAN = auto()

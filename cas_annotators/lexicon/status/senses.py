@@ -14,11 +14,14 @@ _AMBIGUOUS = LOOKS_BACK | {
     Role.TRIGGER,
     Role.SIGN,
     Role.OPENS_ITEM,
+    Role.WATCHES,
 }
 _NOTHING = frozenset({Role.PLAIN})
 _MINUS = frozenset({Role.NEGATED, Role.SHORT, Role.SIGN})
+_TRAILING_MINUS = frozenset({Role.NEGATIVE_RESULT, Role.SIGN})
+_TRAILING_PLUS = frozenset({Role.AFFIRMED_AFTER, Role.COURSE, Role.SIGN})
 _HAPPENS = frozenset({"develop", "occur", "arise", "recur", "worsen", "persist", "appear", "ensue"})
-_NEAR = 9  # words
+_NEAR, _LONGEST_OBJECT = 9, 3  # words
 
 
 def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
@@ -36,11 +39,13 @@ def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
             continue
         if Role.MARK in cue.roles:
             _read_mark(sentence, i)
+        elif Role.WATCHES in cue.roles:
+            _read_watch(sentence, i)
         elif Role.OPENS_ITEM in cue.roles:  # "fever, question abscess", but not "the question arose"
             cue.roles = cue.roles if _opens_bare_item(sentence, i) and not cue.closing else _NOTHING
         elif Role.TRIGGER in cue.roles and announced:  # "call the office for any fever"
             cue.roles = frozenset({announced})
-        elif cue.has(Role.NEGATED_NEXT, Role.LACK) and sentence.word(cue.stop) == ":" and _opens_item(sentence, i):
+        elif cue.has(Role.NEGATED_NEXT, Role.LACK) and _is_a_lead_in(sentence, i):
             cue.roles = frozenset({Role.NEGATED, Role.WHOLE_LIST})  # "Negative: fever, chills"
         elif Role.NEGATED_NEXT in cue.roles and sentence.word(cue.first - 1) in ("a", "an") and not cue.closing:
             cue.roles = _NOTHING  # "a negative test"
@@ -87,6 +92,13 @@ def _read_inversions(sentence: Sentence) -> None:
     sentence.gather_roles()
 
 
+def _read_watch(sentence: Sentence, i: int) -> None:
+    """In "watch the incision for redness", "for" starts what may happen."""
+    for cue in sentence.cues[i + 1 : i + 2]:
+        if sentence.words[cue.first] == "for" and cue.gap <= _LONGEST_OBJECT and sentence.word(cue.stop) != "an":
+            cue.roles = frozenset({Role.CONDITIONAL})
+
+
 def _has_happened(sentence: Sentence, i: int) -> bool:
     """As in "she had side effects", which warns of none."""
     return sentence.touches(i, {Role.HAS}) and sentence.word(sentence.cues[i - 1].first).endswith(("ad", "ed"))
@@ -99,6 +111,11 @@ def _is_a_size(sentence: Sentence, i: int) -> bool:
 
 def _opens_item(sentence: Sentence, i: int) -> bool:
     return not sentence.cues[i].gap and (not i or sentence.touches(i, _STARTS_AN_ITEM))
+
+
+def _is_a_lead_in(sentence: Sentence, i: int) -> bool:
+    cue = sentence.cues[i]
+    return _opens_item(sentence, i) and (sentence.word(cue.stop) == ":" or (not i and sentence.word(cue.stop) == "-"))
 
 
 def _opens_bare_item(sentence: Sentence, i: int) -> bool:
@@ -143,9 +160,7 @@ def _turn_signs(sentence: Sentence) -> None:
     trailing = bool(signs) and signs[-1].closing and signs[0].gap > 0
     for cue in signs:
         if trailing or (cue.closing and cue.gap):
-            cue.roles = frozenset(
-                {Role.NEGATIVE_RESULT if Role.NEGATED in cue.roles else Role.AFFIRMED_AFTER, Role.SIGN}
-            )
+            cue.roles = _TRAILING_MINUS if Role.NEGATED in cue.roles else _TRAILING_PLUS
 
 
 def _choose_direction(sentence: Sentence, i: int) -> None:
@@ -162,6 +177,8 @@ def _choose_direction(sentence: Sentence, i: int) -> None:
     both = next((pair for pair in _BOTH_WAYS if pair <= cue.roles), None)
     after_be = sentence.touches(i, {Role.BE})
     passive = after_be and Role.NEGATED in cue.roles and word.endswith("ed") and following != "to"
+    if word == "no" and cue.gap and sentence.words[-1] in ("no", "yes") and sentence.text.startswith("  ", cue.end):
+        following = "."  # "Cough No  Rash Yes"
     closing = following in ".,;)" if word == "no" else cue.closing or passive or (word, following) == ("?", ":")
     if both and closing and not sentence.touches(i, {Role.SUBJECT, Role.AND}):
         # "denies at this time any fever" and "has never in his life had gout" look both ways

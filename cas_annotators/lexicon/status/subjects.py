@@ -14,6 +14,7 @@ from cas_annotators.lexicon.status.people import (
 )
 from cas_annotators.lexicon.status.roles import PEOPLE, Role
 from cas_annotators.lexicon.status.sentence import Sentence
+from cas_annotators.text.marks import GAP
 
 NAMES_SOMEONE = PEOPLE | {Role.FAMILY, Role.FAMILY_AFTER, Role.PATIENT, Role.SELF}
 _BEFORE_A_LABEL = frozenset({Role.OPEN, Role.COLON, Role.COMMA})
@@ -38,6 +39,7 @@ class Subjects:
         self._teller: Person | None = None
         self._possessor: Claim | None = None
         self._is_an_item = False  # the open "family history of" stands in a list of the patient's own problems
+        self._is_an_object = False  # no later verb is the topic's
         self._insertion = -1  # the last cue between the topic and its verb
         self.last: Person | None = None  # the last person named, whatever they do
 
@@ -101,22 +103,29 @@ class Subjects:
         self.last = person
         in_a_history = self._family or (self._claim is not None and self._claim.value == FAMILY)
         ends = cue.closing or sentence.word(cue.stop)[0].isdigit()
-        labels = sentence.touches(i, _BEFORE_A_LABEL) and use is not Use.OWNS and self._ends_item(i)
+        in_a_column = cue.gap and GAP.search(sentence.text, sentence.ends[max(0, cue.first - 2)], cue.begin)
+        labels = use is not Use.OWNS and (in_a_column or sentence.touches(i, _BEFORE_A_LABEL)) and self._ends_item(i)
         if sentence.touches(i, {Role.IN}) or labels or (in_a_history and ends and use is Use.PASSES and cue.gap):
             self._claim_behind(clause, i, person.claim)
+        opens = use is not Use.TELLS and sentence.touches(i + 1, PEOPLE) and Role.OPEN in sentence.cues[i + 1].roles
+        if opens and is_a_bare_name(sentence, i + 1):
+            for stretch in self._stretches[i + 2 : max(i + 2, skip_insertion(sentence, i)) + 1]:
+                stretch[SUBJECT] = person.claim  # "father (stroke)"
         possesses = use is Use.NAMES and sentence.word(cue.stop) == "'s" and not in_a_history
         if possesses and (sentence.touches(i, {Role.BESIDE}) or not self._is_labelled(i)):
             self._possessor = person.claim  # only of the next phrase: "bitten by his brother's dog and has a rash"
         elif use is Use.OWNS or (use is Use.NAMES and (in_a_history or self._is_labelled(i))):
             self._claim, self._topic, self._insertion = person.claim, person, skip_insertion(sentence, i)
+            self._is_an_object = cue.first > 1 and sentence.word(cue.stop) in ("with", "w", "w/", "'s")
+            self._is_an_object &= bool(cue.gap) or sentence.touches(i, {Role.BESIDE, Role.CONDITIONAL})
         elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
             self._claim, self._topic, self._teller = cue.claim(PATIENT), None, person
         elif self._topic and not in_a_history and not sentence.touches(i, {Role.BESIDE, Role.IN}):
             self._claim, self._topic = None, None
 
     def _is_labelled(self, i: int) -> bool:
-        roles = self._sentence.cues[i].roles
-        return Role.DONOR in roles or (Role.RELATIVE in roles and is_a_bare_name(self._sentence, i))
+        sentence, roles = self._sentence, self._sentence.cues[i].roles
+        return Role.DONOR in roles or (Role.RELATIVE in roles and is_a_bare_name(sentence, skip_insertion(sentence, i)))
 
     def _ends_item(self, i: int) -> bool:
         cues = self._sentence.cues
@@ -160,6 +169,9 @@ class Subjects:
             return True
         if Role.TELLS in cue.roles and sentence.touches(i, {Role.SEPARATOR}) and sentence.word(cue.stop) in _TOLD:
             return True  # "her sister, who is a nurse, noticed a rash"
+        self._is_an_object &= Role.THAT not in cue.roles  # "a brother with asthma who smokes and has gout"
+        if self._is_an_object and cue.has(Role.VERB, Role.CURRENT) and sentence.touches(i, {Role.SEPARATOR}):
+            return True  # "cares for her husband with dementia, reports insomnia"
         if Role.CURRENT in cue.roles and Role.VERB in cue.roles:
             return not self._topic or cue.gap > 0 or sentence.touches(i, {Role.COMMA})
         if not self._topic and (
