@@ -23,6 +23,7 @@ from cas_annotators.lexicon.status.claims import (
 from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
 from cas_annotators.lexicon.status.roles import Role
 from cas_annotators.lexicon.status.sentence import Sentence
+from cas_annotators.note import Kind
 from cas_annotators.text import Analysis, Field, ListItem, Section
 from cas_annotators.text.marks import GAP, OPTION
 from cas_annotators.text.tokens import split
@@ -122,6 +123,16 @@ def answer_claims(text: str, field: Field, listed: CueList) -> Claims:
     if answers[0] is Role.SAYS_NO:
         return {NEGATED: Claim(True, *cue), UNCERTAIN: Claim(False, *cue)}
     return {}
+
+
+def lists_allergies(note: Analysis, field: Field, sentence: Sentence) -> bool:
+    """Whether a field is "ALL: penicillin". The same label names a leukemia, often in a list of problems."""
+    if note.text[slice(*field.label)].lower() != "all" or note.item_at(field.label[0]):
+        return False
+    word, classes = note.tokens.words[note.tokens.covering(*field.answer)[0]], sentence.listed.words
+    is_an_allergen = word in classes[Role.ALLERGEN] or sentence.guess(word) is Kind.DRUG
+    is_given = sentence.count(Role.DOSING)
+    return is_an_allergen and not is_given and classes[Role.LEUKEMIA].isdisjoint(note.tokens.words)
 
 
 def echoed(sentence: Sentence, stretches: list[Claims], end: int, label_end: int) -> Claims:

@@ -36,6 +36,9 @@ _VISITS = frozenset({"follow", "followup", "f/u", "recheck", "management", "cont
 _POSSESSIVE = frozenset({"the", "his", "her", "'s"})
 _PARENTS = {"maternal": "mother", "paternal": "father"}
 _NEXT_COLUMN = re.compile(r"\w(?: {4,}+|\t++)(?!\s)")
+# A form's "N" ends its line, or another question and answer follow it. Not so in "headache N/V" or "cancer N stage".
+_ANSWER_N = re.compile(r" ?[-/ ] ?(N)(?= *(?:[\r\n]|\Z)|[,;]?[ \t]+[A-Za-z][\w ]{1,30}[-/ ]+[YN](?![\w/]))")
+_ANSWER_Y = re.compile(r"[-/ ]Y(?![\w/-])")
 _GENE = re.compile(r"(?!h[is]v)[a-z]{2,4}\d")  # "flt3"
 _ADJECTIVES = ("al", "ic", "ac", "ive", "ous")
 _NEAR = 3  # words
@@ -60,6 +63,8 @@ class Surroundings:
                 del claims[attribute]
         self._heed_words_before(claims)
         self._heed_own_words(claims)
+        if (answer := _ANSWER_N.match(self._sentence.text, self._end)) and self._is_asked_about():
+            claims[NEGATED] = Claim(True, *answer.span(1))
         if not _TRAILING.isdisjoint(self._sentence.roles):
             self._heed_words_after(claims)
         if claims:
@@ -93,6 +98,11 @@ class Surroundings:
     def _is_a_problem(self) -> bool:
         named = self._named()
         return named in _PROBLEMS or (named in (Kind.OTHER, Kind.ANATOMY) and self._given in _PROBLEMS)
+
+    def _is_asked_about(self) -> bool:
+        """Whether an "N" after the mention means no. With no "Y" near it, "gait N" is a normal gait."""
+        in_a_form = _ANSWER_Y.search(self._sentence.text, max(0, self._begin - _FAR * 2), self._end + _FAR * 2)
+        return self._is_a_problem() if in_a_form else self._named() is Kind.DISORDER
 
     def _is_missed_by(self, claim: Claim, attribute: str) -> bool:
         """Whether a cue's scope only passes over the mention."""

@@ -150,6 +150,8 @@ class NoteStatus:
             found.person = subjects.last
         if field := note.field(number):
             found.label_end, found.answer = field.label[1], forms.answer_claims(note.text, field, self._listed)
+            for stretch in stretches[1:] if forms.lists_allergies(note, field, sentence) else ():
+                stretch.update(dict.fromkeys((ALLERGY, HISTORICAL), Claim(True, *field.label)))
         if back == _SENTENCES_BACK or not has_pronoun:
             self._analysed[number] = found
         return found

@@ -179,6 +179,12 @@ def _choose_direction(sentence: Sentence, i: int) -> None:
     passive = after_be and Role.NEGATED in cue.roles and word.endswith("ed") and following != "to"
     if word == "no" and cue.gap and sentence.words[-1] in ("no", "yes") and sentence.text.startswith("  ", cue.end):
         following = "."  # "Cough No  Rash Yes"
+    if (
+        word == "no"
+        and sentence.word(cue.first - 1) == "="
+        and (sentence.word(cue.stop + 1) == "=" or "yes" in sentence.words)
+    ):
+        following = "."  # "cough=no rash=yes"
     closing = following in ".,;)" if word == "no" else cue.closing or passive or (word, following) == ("?", ":")
     if both and closing and not sentence.touches(i, {Role.SUBJECT, Role.AND}):
         # "denies at this time any fever" and "has never in his life had gout" look both ways

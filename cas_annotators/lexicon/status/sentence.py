@@ -1,5 +1,6 @@
 """A sentence as status sees it: its words, and the listed phrases among them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Set
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from cas_annotators.text import Analysis
 Roles = frozenset[Role]
 
 _CLOSING_MARKS = frozenset(".,;()[]!?-/=|")
+_MARKER = re.compile(r"[#*]|\d\d?-[A-Z]|[A-Z]\.[A-Z][A-Za-z]")  # of a list's item
 
 
 @dataclass(slots=True)
@@ -49,6 +51,9 @@ class Sentence:
         words, begins, ends = tokens.words[first:stop], tokens.begins[first:stop], tokens.ends[first:stop]
         if not skipped.isdisjoint(words) or "." in words[:-1]:
             shortened = {i for i in range(1, len(words) - 1) if words[i] == "." and len(words[i - 1]) > 2}  # "neg. for"
+            for i in [i for i in shortened if _MARKER.match(note.text, ends[i])]:
+                words[i] = ";"  # "no mass.2-Gallstones"
+                shortened.remove(i)
             kept = [i for i, word in enumerate(words) if word not in skipped and i not in shortened]
             words, begins, ends = [words[i] for i in kept], [begins[i] for i in kept], [ends[i] for i in kept]
         self.words = words if SPELLINGS.keys().isdisjoint(words) else [SPELLINGS.get(word, word) for word in words]
