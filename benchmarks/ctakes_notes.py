@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import open_dictionary
 from interop import ctakes
-from labels import restore
+from labels import chains, restore
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -39,6 +39,12 @@ def labelled_with_chains() -> dict[str, Path]:
     """The same notes from cTAKES 4.0.0.1, with the chains of its coreference module."""
     texts = {note["id"]: note["text"] for note in restore.notes(DATA / "text")}
     return _annotated("labelled-with-chains", texts, ctakes.Piper.COREFERENCE)
+
+
+def chained() -> dict[str, Path]:
+    """The XMI files of the other whole notes that the coreference model is trained on."""
+    notes = (*chains.whole(DATA), *chains.written())
+    return _annotated("chained", {note["id"].replace(":", "-"): note["text"] for note in notes})
 
 
 def sample() -> dict[str, Path]:
@@ -96,4 +102,4 @@ def _training_sentences() -> dict[str, list[str]]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({part.__name__: len(part()) for part in (labelled, labelled_with_chains, sample)}))
+    print(json.dumps({part.__name__: len(part()) for part in (labelled, labelled_with_chains, chained, sample)}))

@@ -4,7 +4,6 @@ Usage: python -m labels.chains DATA_FOLDER
 """
 
 import json
-import lzma
 import re
 import sys
 from collections import defaultdict
@@ -28,7 +27,7 @@ def written() -> Iterator[dict]:
                 begin = mark.start() - marks
                 mentions.append([begin, begin + len(mark[1]), _TYPES[mark[2]]])
                 marks += len(mark[0]) - len(mark[1])
-            linked = [chain for chain in chains.values() if len(chain) > 1]
+            linked = [members for members in chains.values() if len(members) > 1]
             text = _MARK.sub(r"\1", marked)
             yield {
                 "id": f"{path.stem}:{number}",
@@ -39,12 +38,9 @@ def written() -> Iterator[dict]:
             }
 
 
-def sampled(data: Path) -> Iterator[dict]:
-    """Sample notes whose chains are labelled over the mentions that a first model found."""
-    lines = lzma.decompress((data / "text" / "clinical_notes.jsonl.xz").read_bytes()).splitlines()
-    texts = {note["id"]: note["text"] for note in map(json.loads, filter(None, lines))}
-    for label in map(json.loads, (restore.HERE / "sample_chains.jsonl").read_text("utf-8").splitlines()):
-        yield label | {"text": texts[label["id"]], "rough": True}
+def whole(data: Path) -> Iterator[dict]:
+    """Sample notes and case reports with all their problems, tests and treatments, but not their people."""
+    return restore.with_text("concept_chains", data / "text")
 
 
 def with_real_output(data: Path) -> list[dict]:
@@ -58,5 +54,5 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     folder = Path(sys.argv[1])
-    for record in (*restore.notes(folder / "text"), *with_real_output(folder), *written(), *sampled(folder)):
+    for record in (*restore.notes(folder / "text"), *with_real_output(folder), *whole(folder), *written()):
         print(json.dumps(record))

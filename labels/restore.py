@@ -17,8 +17,13 @@ HERE = Path(__file__).parent
 
 def notes(folder: Path) -> Iterator[dict]:
     """The whole notes, with their ellipses, mentions, chains and statuses."""
-    for label in _records(HERE / "notes.jsonl"):
-        yield spelled(label | {"text": label.get("text") or _source(folder, label["id"])})
+    return map(spelled, with_text("notes", folder))
+
+
+def with_text(name: str, folder: Path) -> Iterator[dict]:
+    """The records of a file of whole notes' labels."""
+    for label in _records(HERE / f"{name}.jsonl"):
+        yield label | {"text": label.get("text") or _source(folder, label["id"])}
 
 
 def calibration(folder: Path) -> Iterator[dict]:

@@ -16,7 +16,7 @@ from cas_annotators.ellipsis.vectors import load_vectors
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.models.store import locate
-from cas_annotators.settings import EllipsisMethod
+from cas_annotators.settings import EllipsisMethod, Settings
 
 LONGEST_PHRASE = 10_000  # characters
 
@@ -33,6 +33,8 @@ class Expander:
         knowledge: Knowledge | None = None,
         is_term: Callable[[str], bool] | None = None,
     ) -> None:
+        given = Settings(ellipsis_method=method, model=model, vectors=vectors)
+        method, model, vectors = given.ellipsis_method, given.model, given.vectors
         if vectors and method != "receem":
             raise InputError("--vectors is for --method receem; the default method takes its own from --model")
         self._model, self._vectors = model, None

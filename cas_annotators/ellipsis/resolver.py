@@ -16,7 +16,7 @@ from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status import StatusReader
 from cas_annotators.models.store import locate
 from cas_annotators.note import Note, Reading, Span
-from cas_annotators.settings import EllipsisMethod
+from cas_annotators.settings import EllipsisMethod, Settings
 
 LEAST_CONFIDENCE = 0.6  # the mean of an expression's readings; they are kept or left together
 
@@ -46,6 +46,8 @@ class EllipsisResolver:
         knowledge: Knowledge = Knowledge(),  # noqa: B008 (frozen)
         is_term: Callable[[str], bool] | None = None,
     ) -> None:
+        given = Settings(ellipsis_method=method, model=model)
+        method, model = given.ellipsis_method, given.model
         tagger = Tagger(locate(FILE, model))
         self._proposer, self._weights = Proposer(tagger, model, knowledge, is_term), tagger.calibration
         self._kinds, self._status = KindGuesser(knowledge), StatusReader(knowledge)

@@ -181,6 +181,17 @@ def test_expand_leaves_a_name_whole(phrase):
     assert [reading.text for reading in Expander().expand(phrase)] == [phrase]
 
 
+@pytest.mark.parametrize("make", [Expander, EllipsisResolver])
+def test_an_unknown_method_is_refused(make):
+    with pytest.raises(InputError, match="must be 'default' or 'receem'"):
+        make(method="recem")
+
+
+def test_a_method_may_be_in_capitals_and_a_model_a_string():
+    resolver = EllipsisResolver(method="RECEEM", model=str(Path(__file__).with_name("format1")))
+    assert {reading.rule for reading in resolver.find(Note(text="No hip or knee pain today."))} == {"receem"}
+
+
 def test_models_of_format_1_still_load():
     model = Path(__file__).with_name("format1")
     for method in ("default", "receem"):

@@ -42,7 +42,7 @@ def marks(thing: Thing, document: NoteWords, resources: Resources) -> list[str]:
     if item.type is Type.PRONOUN:
         word = item.words[0]
         return [*found, f"word {word}", f"{word} refers {refers(document, cues, item)}"]
-    found += meaning.classes
+    found += *meaning.classes, f"head {meaning.parse.head}"
     found += f"determiner {thing.determiner}", f"size {min(len(meaning.said), 4)}", f"general {meaning.general}"
     flags = {
         "negated": thing.negated,

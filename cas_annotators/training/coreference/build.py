@@ -1,7 +1,7 @@
 """The recipe of `train coreference`: word relations, the phrase tagger, the link scorer, and their calibration."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +18,12 @@ from cas_annotators.models.store import Arrays, locate, pack_words, read_arrays,
 from cas_annotators.note import Kind
 from cas_annotators.training.coreference.examples import LinkExample, link_examples
 from cas_annotators.training.coreference.notes import ChainedNote, add_upstream, read_chained
-from cas_annotators.training.coreference.phrase_tagger import EPOCHS, Lesson, train_phrase_tagger
+from cas_annotators.training.coreference.phrase_tagger import Lesson, train_phrase_tagger
 from cas_annotators.training.coreference.relations import learn_relations
 from cas_annotators.training.coreference.scorer import train_scorer
 
 FOLDS = 4
+_FOLD_EFFORT = 0.3  # the share of a full training that each fold's tagger gets
 
 
 class Trial(NamedTuple):
@@ -37,13 +38,13 @@ def train_coreference(
 ) -> list[Trial]:
     """Write the model into the folder `output`. Without `terms`, it gets the shipped word relations."""
     torch.set_num_threads(1)  # so that equal input gives an equal model
-    notes = sorted(read_chained(labels), key=lambda note: note.rough)
-    if sum(any(note.chains) and not note.rough for note in notes) < 2 * FOLDS:
+    notes = read_chained(labels)
+    if sum(any(note.chains) for note in notes) < 2 * FOLDS:
         raise InputError(f'training needs at least {2 * FOLDS} notes with "mentions" and "chains"')
     add_upstream(notes, xmi)
     words = learn_relations(terms, text) if terms else read_arrays(locate(model.FILE, None), *word_relations.ARRAYS)
     relations = word_relations.WordRelations(words)
-    lessons = {number: Lesson(note, relations) for number, note in enumerate(notes) if not note.rough}
+    lessons = [Lesson(note, relations) for note in notes]
     folds = [list(_examples(notes, lessons, relations, fold)) for fold in range(FOLDS)]
     examples = [example for fold in folds for example in fold]
     trials = [
@@ -51,7 +52,7 @@ def train_coreference(
     ]
     arrays = {
         **words,
-        **train_phrase_tagger(list(lessons.values()), relations),
+        **train_phrase_tagger(lessons, relations),
         **train_scorer(examples),
         **_people(examples),
     }
@@ -60,17 +61,17 @@ def train_coreference(
 
 
 def _examples(
-    notes: Sequence[ChainedNote], lessons: Mapping[int, Lesson], relations: word_relations.WordRelations, fold: int
+    notes: Sequence[ChainedNote], lessons: Sequence[Lesson], relations: word_relations.WordRelations, fold: int
 ) -> Iterator[LinkExample]:
     """The tagger has not seen these notes, so it errs on them as it will at run time."""
-    others = [lesson for number, lesson in lessons.items() if number % FOLDS != fold]
-    tagger = PhraseTagger(train_phrase_tagger(others, relations, EPOCHS // 2), relations)
+    others = [lesson for number, lesson in enumerate(lessons) if number % FOLDS != fold]
+    tagger = PhraseTagger(train_phrase_tagger(others, relations, _FOLD_EFFORT), relations)
     return (example for note in notes[fold::FOLDS] for example in link_examples(note, relations, tagger))
 
 
 def _try(examples: Sequence[LinkExample], others: Sequence[LinkExample]) -> Iterator[Trial]:
     scorer = LinkScorer(train_scorer(others))
-    for example in (example for example in examples if not (example.note.invented or example.note.rough)):
+    for example in (example for example in examples if not example.note.invented):
         clusters, chances = example.link(scorer)
         yield from (Trial(chances[item], right) for item, right in example.judge(clusters))
 

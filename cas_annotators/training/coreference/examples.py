@@ -67,7 +67,7 @@ def link_examples(note: ChainedNote, relations: WordRelations, tagger: PhraseTag
     """With the labelled mentions given, and with each tool's mentions or, if there is none, from the text alone."""
     lists = resources(Knowledge())
     document = NoteWords(analyse(note.text, Knowledge()))
-    sources = [] if note.rough else note.upstream or [Note(text=note.text)]
+    sources = note.upstream or [Note(text=note.text)]
     found = (find_items(document, each, lists, tagger) for each in sources)
     for items in (given_items(document, note.mentions), *found):
         people = _clusters()

@@ -24,7 +24,6 @@ class ChainedNote:
     mentions: tuple[Mention, ...]
     chains: tuple[int, ...]  # for each mention the number of its chain, or 0
     invented: bool  # written to teach, so that it is unfit to calibrate on
-    rough: bool  # a program found its mentions, so that it can teach only the scorer
     upstream: list[Note] = field(default_factory=list)  # the same text from each tool, with our readings
 
 
@@ -57,12 +56,12 @@ def parse_chained(record: dict[str, Any]) -> ChainedNote:
     for number, chain in enumerate(record["chains"], 1):
         for index in chain:
             chains[index] = number
-    return ChainedNote(text, mentions, tuple(chains), bool(record.get("invented")), bool(record.get("rough")))
+    return ChainedNote(text, mentions, tuple(chains), bool(record.get("invented")))
 
 
 def add_upstream(notes: Iterable[ChainedNote], folders: Iterable[Path]) -> None:
     """Give each note the XMI files that hold its text. Other files are passed over."""
-    by_text = {note.text.rstrip(): note for note in notes if not note.rough}
+    by_text = {note.text.rstrip(): note for note in notes}
     pipeline = Pipeline(Settings(only="ellipsis"))
     for folder in folders:
         found = 0

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import torch
@@ -25,7 +26,7 @@ from cas_annotators.note import Kind, Mention
 from cas_annotators.text import analyse
 from cas_annotators.training.coreference.notes import ChainedNote
 
-EPOCHS = 70
+_EPOCHS, _MOST_STEPS = 70, 16_000  # many notes need fewer epochs
 _WIDTH = 64
 _STRETCH, _BATCH = 64, 16  # words, and stretches
 _RATE, _DECAY, _DROPOUT = 0.006, 0.1, 0.15
@@ -63,8 +64,8 @@ def _imitate(document: NoteWords, named: Sequence[Mention], chance: random.Rando
             yield mention
 
 
-def train_phrase_tagger(lessons: Sequence[Lesson], relations: WordRelations, epochs: int = EPOCHS) -> Arrays:
-    """The arrays of a `PhraseTagger`."""
+def train_phrase_tagger(lessons: Sequence[Lesson], relations: WordRelations, effort: float = 1) -> Arrays:
+    """The arrays of a `PhraseTagger`, after the share `effort` of a full training."""
     torch.manual_seed(0)
     chance = random.Random(0)
     ids, tags = (torch.tensor(np.vstack(each)) for each in zip(*((x.ids, x.tags) for x in lessons), strict=True))
@@ -76,6 +77,7 @@ def train_phrase_tagger(lessons: Sequence[Lesson], relations: WordRelations, epo
     weights = [(torch.randn(shape) * scale).requires_grad_() for shape, scale in shapes.items()]
     stretch = min(_STRETCH, len(ids))
     steps = max(1, len(ids) // (stretch * _BATCH))
+    epochs = ceil(effort * min(_EPOCHS, _MOST_STEPS / steps))
     optimiser = torch.optim.AdamW(weights, _RATE, weight_decay=_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=epochs * steps + 1, pct_start=0.1)
     for _ in range(epochs):

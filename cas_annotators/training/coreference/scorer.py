@@ -11,8 +11,8 @@ from cas_annotators.errors import InputError
 from cas_annotators.models.store import Arrays, pack_words
 from cas_annotators.training.coreference.examples import LinkExample
 
-EPOCHS = 14
-_NETWORKS, _WIDTH = 4, 32  # they are trained side by side, and their scores are averaged
+EPOCHS = 24
+_NETWORKS, _WIDTH = 2, 96  # they are trained side by side, and their scores are averaged
 _LEAST_NOTES = 8  # that have a mark
 _BATCH = 384  # things
 _RATE, _DECAY = 0.01, 0.1
