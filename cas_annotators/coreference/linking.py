@@ -20,6 +20,7 @@ from cas_annotators.coreference.scorer.network import Candidates
 
 LEAST_CHANCE = 0.5
 _NO_CHANCE = 0.01
+_ALIAS_CHANCE = 0.9  # at least; labels take "computed tomography (CT) scan" whole, so the scorer cannot learn it
 _SHARE_OF_VETOED, _SHARE_OF_ALIKE = 0.5, 0.5
 
 
@@ -46,6 +47,7 @@ def set_vetoes(things: Iterable[Thing], clusters: Clusters) -> None:
 
 def link_things(found: Candidates, chances: NDArray[np.float64], clusters: Clusters) -> Iterator[tuple[Item, float]]:
     """Join each later thing to its likeliest cluster, if that is likely enough, and yield it with that chance."""
+    chances = np.maximum(chances, _ALIAS_CHANCE * np.array([thing.alias for thing in found.things])[found.later])
     likely = np.flatnonzero((chances > _NO_CHANCE) & (np.bincount(found.later, chances) > LEAST_CHANCE)[found.later])
     options = (
         _Option(chance, pair, found.things[earlier])

@@ -1,7 +1,11 @@
 """Find the coreference chains of a note."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
+
+from threadpoolctl import ThreadpoolController
 
 from cas_annotators.coreference import linking
 from cas_annotators.coreference.jindal_roth import method as paper
@@ -22,6 +26,7 @@ from cas_annotators.text import analyse
 
 _DIGITS = 2  # of a confidence
 _SUREST = 0.99
+_thread_pools = cache(ThreadpoolController)
 
 
 class CoreferenceResolver:
@@ -49,12 +54,14 @@ class CoreferenceResolver:
         """The chains of the note's mentions and readings, and of those we find. Stored chains play no part."""
         document = NoteWords(analyse(note.text, self.knowledge))
         tagger = self._model.tagger if self._model else None
-        return self._chains(document, find_items(document, note, self._resources, tagger))
+        with _one_thread():
+            return self._chains(document, find_items(document, note, self._resources, tagger))
 
     def link(self, text: str, mentions: Iterable[Mention]) -> tuple[Chain, ...]:
         """The chains of given mentions, each a whole phrase, as in the i2b2 task. No other mention is looked for."""
         document = NoteWords(analyse(text, self.knowledge))
-        return self._chains(document, given_items(document, mentions))
+        with _one_thread():
+            return self._chains(document, given_items(document, mentions))
 
     def _chains(self, document: NoteWords, items: Sequence[Item]) -> tuple[Chain, ...]:
         clusters = Clusters(self._resources.parser.opposites, self._resources.neighbours)
@@ -96,6 +103,12 @@ def find_items(document: NoteWords, note: Note, lists: Resources, tagger: Phrase
 def given_items(document: NoteWords, mentions: Iterable[Mention]) -> list[Item]:
     """The items of mentions that are whole phrases already, in text order."""
     return _in_order(document.item(mention, mention.begin, mention.end) for mention in mentions)
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """A note's matrices are small. More BLAS threads would only spin, at several times the CPU time."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 def _in_order(items: Iterable[Item]) -> list[Item]:
