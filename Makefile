@@ -27,10 +27,10 @@ interop: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
 
-# Every figure of docs/scores.md. It needs EXTRAS=dev,train,spark, Maven and the reference data, and takes about an hour.
+# Every figure of docs/scores.md. It needs EXTRAS=dev,train,spark, Maven and the reference data, and takes about two hours.
 # A benchmark that misses a target fails, and the others still run.
 SCORES := ellipsis phrases layouts status coreference ctakes_coreference mapping ctakes_lookup worth \
-	speed batch ctakes_time "review --notes 1000" "omop_vocabulary 1"
+	speed "speed report memory" batch ctakes_time "review --notes 1000" "omop_vocabulary 1"
 scores: $(INSTALLED)
 	@status=0; for name in $(SCORES); do echo "## $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 

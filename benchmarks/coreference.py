@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import ctakes_notes
+from benchmarks.ellipsis import tool as run_tool
 from cas_annotators import Chain, Note, Pipeline, Settings
 from cas_annotators.coreference.mentions.items import KINDS, Type
 from cas_annotators.coreference.resolver import CoreferenceResolver
@@ -147,6 +148,7 @@ def main() -> None:
     print(f"\n{'mentions':13}{'band':10}{'links':7}{'confidence':12}right")
     report_calibration("given", runs["varied, given"])
     report_calibration("from cTAKES", runs["varied, from cTAKES"])
+    print("\ncase reports:", run_tool("probe.py", "links", DATA / "other_text" / "case_reports.jsonl"))
     report_speed(resolver)
 
 

@@ -28,7 +28,7 @@ from cas_annotators.training.tagger.teacher import Teacher
 _SEED = 0
 _OTHER_SENTENCES = 120_000  # to practise on
 _VARIANTS = 6  # more, of each labelled sentence that has an ellipsis or an unclear span
-_MOST_ASKED = 70_000  # of all those; the teacher is slow, so it is asked only where the tagger is least sure
+_MOST_ASKED = 50_000  # of all those; the teacher is slow, so it is asked only where the tagger is least sure
 _SURE, _SURE_KEPT = 0.98, 0.3  # and it learns only some of the plain sentences that the tagger is sure of
 _COINED = 1.5  # sentences made of terms, for each labelled one
 _COMMON_WORDS = 20_000  # that those terms are made of
