@@ -48,8 +48,8 @@ def milliseconds(resolver):
 
 
 def main():
-    for method in ("default", "receem"):
-        scores = tool("score.py", "notes", DATA / "notes", "--method", method)
+    for method, options in (("default", ()), ("receem", ("--method", "receem"))):
+        scores = tool("score.py", "notes", DATA / "notes", *options)
         print(method, {name: scores[name]["readings"] for name in ("ctakes", "clamp")}, "both", scores["readings"])
     for name in ("sentences", "exam_findings"):
         print(name, tool("probe.py", "readings", DATA / "other_text" / f"{name}.jsonl"))

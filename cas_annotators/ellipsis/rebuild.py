@@ -73,6 +73,8 @@ class _Paths:
                 begin += 1
             if text[end - 1] in HYPHENS and (ending or (joined_right and text[last - 1] not in HYPHENS)):
                 end -= 1
+            elif joined_right and text[last - 1] in HYPHENS and text[end - 1] not in HYPHENS:
+                ending = last - 1, last  # "early" before "late-" and "phase"
             before = self._pieces(*beginning) if beginning else ()
             after = self._pieces(*ending) if ending else ()
             yield from (before + path + after for path in self.through(begin, end, inner))

@@ -15,6 +15,7 @@ from cas_annotators.ellipsis.resolver import LEAST_CONFIDENCE, EllipsisResolver
 from cas_annotators.ellipsis.upstream import UpstreamEvidence
 from cas_annotators.errors import InputError
 from cas_annotators.lexicon.knowledge import Knowledge
+from cas_annotators.models.store import locate
 from cas_annotators.note import Concept, Kind, Mention, Note, Status
 
 
@@ -56,7 +57,7 @@ def test_sentences(resolver, sentence, readings):
 
 
 def test_decomposed_accents_change_nothing(resolver):
-    text = "He has no signs of M\xe9ni\xe8re or Beh\xe7et disease."
+    text = "No Sj\xf6gren or Beh\xe7et syndrome."
     composed, decomposed = (resolver.find(Note(text=normalize(form, text))) for form in ("NFC", "NFD"))
     assert composed
     assert [(normalize("NFC", r.text), r.confidence) for r in decomposed] == [(r.text, r.confidence) for r in composed]
@@ -124,7 +125,7 @@ def test_a_sentence_longer_than_a_window_is_read_to_its_end(resolver):
         ("Exam shows sparse eyelashes and eyebrows.", "sparse eyelashes|sparse eyebrows"),
         ("He has spinal and bulbar muscular atrophy.", ""),
         ("She has ear and kidney disease (EKD).", ""),
-        ("She has liver and kidney disease (CKD).", "liver disease|kidney disease"),
+        ("She has liver and kidney failure (AKI).", "liver failure|kidney failure"),
         ("FAMILY AND SOCIAL HISTORY: Unremarkable.", ""),
         ("Past Medical and Surgical History\nGout", ""),
     ],
@@ -188,7 +189,7 @@ def test_an_unknown_method_is_refused(make):
 
 
 def test_a_method_may_be_in_capitals_and_a_model_a_string():
-    resolver = EllipsisResolver(method="RECEEM", model=str(Path(__file__).with_name("format1")))
+    resolver = EllipsisResolver(method="RECEEM", model=str(locate("tagger.onnx", None).parent))
     assert {reading.rule for reading in resolver.find(Note(text="No hip or knee pain today."))} == {"receem"}
 
 
@@ -219,5 +220,15 @@ def test_a_damaged_tagger_is_refused(tmp_path):
 def test_the_score_on_unseen_notes_does_not_drop(shared):
     result = CliRunner().invoke(app, ["evaluate", "notes", str(shared / "data/notes/labels.jsonl")])
     scores = {line.split()[0]: float(line.split()[1]) for line in result.stdout.splitlines()}
-    assert scores["precision"] >= 0.78
-    assert scores["f1"] >= 0.73
+    assert scores["precision"] >= 0.85
+    assert scores["f1"] >= 0.81
+
+
+def test_a_hyphen_that_ends_the_last_conjunct_serves_them_all():
+    text = "early and late-phase imaging"
+    readings = rebuild(text, Parse(0, len(text), (((0, 5), (10, 15)),)), Knowledge())
+    assert [reading.text for reading in readings] == ["early-phase imaging", "late-phase imaging"]
+
+
+def test_an_abnormal_body_part_is_a_finding(resolver):
+    assert {reading.kind for reading in resolver.find(Note(text="Thin upper and lower lips."))} == {"finding"}
