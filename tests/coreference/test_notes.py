@@ -89,10 +89,10 @@ def test_a_member_keeps_the_widest_upstream_mention_of_its_nest():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_an_upstream_concept_is_an_equivalence_class(method):
-    note = note_of("He has [Pott disease]P. We treat the [tuberculous spondylitis]P.")
+    note = note_of("He has [Pott disease]P. We treat [tuberculous spondylitis]P.")
     assert chains_of(note, method) == []
     mapped = tuple(replace(mention, concepts=(Concept(cui="C0041330"),)) for mention in note.mentions)
-    assert chains_of(replace(note, mentions=mapped), method) == [["Pott disease", "the tuberculous spondylitis"]]
+    assert chains_of(replace(note, mentions=mapped), method) == [["Pott disease", "tuberculous spondylitis"]]
 
 
 def reading(text, *fragments):

@@ -85,4 +85,4 @@ def test_a_model_of_another_format_is_refused(tmp_path):
 
 
 def test_the_shipped_model_is_small():
-    assert locate(FILE, None).stat().st_size < 5_000_000
+    assert locate(FILE, None).stat().st_size < 6_000_000

@@ -13,7 +13,7 @@ from cas_annotators.training.coreference.examples import LinkExample
 
 EPOCHS = 24
 _NETWORKS, _WIDTH = 2, 96  # they are trained side by side, and their scores are averaged
-_LEAST_NOTES = 8  # that have a mark
+_LEAST_NOTES = 12  # that have a mark
 _BATCH = 384  # things
 _RATE, _DECAY = 0.01, 0.1
 _MARK_SCALE, _MARK_DROPOUT, _DROPOUT = 0.5, 0.3, 0.2
@@ -34,7 +34,7 @@ def train_scorer(examples: Sequence[LinkExample], epochs: int = EPOCHS) -> Array
     right = torch.tensor(np.concatenate([example.right(block) for example, block in blocks]), dtype=torch.float32)
     by_thing, by_pair, biases, output, bias = _fit(things, pairs, ends, right, epochs)
     learned = by_thing * _MARK_SCALE, by_pair, biases, output.flatten() / _NETWORKS, bias.mean()
-    stored = (pack_words(list(marks)), pack_words(names), *(weight.detach().numpy() for weight in learned))
+    stored = (pack_words(list(marks)), pack_words(names), *(weight.detach().half().numpy() for weight in learned))
     return dict(zip(ARRAYS, stored, strict=True))
 
 
