@@ -79,7 +79,11 @@ def _choose(later: Thing, options: Sequence[_Option], clusters: Clusters) -> tup
     for option in options:
         if takes_over and not clusters.compatible(option.earlier.item, newest.item):
             left -= option.chance
-        elif vetoes.starts_anew(later, option.earlier) or not clusters.compatible(option.earlier.item, later.item):
+        elif (
+            vetoes.starts_anew(later, option.earlier)
+            or vetoes.picks_from_a_list(later, option.earlier, (other.earlier for other in options))
+            or not clusters.compatible(option.earlier.item, later.item)
+        ):
             left -= _SHARE_OF_VETOED * option.chance
         else:
             by_cluster.setdefault(clusters.first(option.earlier.item), []).append(option)

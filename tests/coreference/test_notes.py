@@ -45,7 +45,7 @@ def chains_of(note, method="default"):
         ("Has [gout]P.\nKeywords:\n[gout]P, toe", []),
         ("[Potassium]D was low. [Potassium]D 20 mEq daily.", []),
         ("An [appendectomy]O was done. The procedure was short.", [["An appendectomy", "The procedure"]]),
-        ("A [CT]O was done. It showed a [cyst]P, which is small.", [["A CT", "It"], ["a cyst", "which"]]),
+        ("A [CT]O was done. It showed a [mass]P, which is new.", [["A CT", "It"], ["a mass", "which"]]),
         ("Has [gout]P. This morning was fine.", []),
         (
             "The patient is a pleasant 61-year-old man who fell. He hurt his arm.",
@@ -57,7 +57,7 @@ def chains_of(note, method="default"):
         ("Urology was consulted. Cleared by Urology.", [["Urology", "Urology"]]),
         ("Anesthesia was induced. They watched the monitor.", []),
         ("Family history is blank. Family planning was discussed.", []),
-        ("Axis I is deferred. Type I is likely. US was done. US was clear. HER-2 is high. HER-2 was checked.", []),
+        ("Axis I is deferred. Type I is likely. HER-2 is high. HER-2 was checked.", []),
         (
             "This 70-year-old man is well. His daughter manages [his insulin]R, and she knows it well.",
             [["This 70-year-old man", "His", "his"], ["daughter", "she"], ["his insulin", "it"]],

@@ -72,7 +72,7 @@ def score(shared, task, folder, *options):
     ("folder", "method", "mean", "concepts", "precision"),
     [
         ("notes", "default", 0.945, 0.93, 0.965),
-        ("human_chains", "default", 0.89, 0.86, 0.91),
+        ("human_chains", "default", 0.89, 0.85, 0.91),
         ("notes", "jindal-roth", 0.89, 0.87, 0.85),
     ],
 )

@@ -68,4 +68,5 @@ class Veto(Worded):
     TIME = "time", "They have different dates or hospital days."
     EPISODE = "episode", "One is over and the other is a new episode or course."
     NEWER = "newer", "Another of that name has just been brought in."
+    LISTED = "listed", "It could as well mean another member of that list."
     SIBLINGS = "siblings", "They are two readings of one coordination."

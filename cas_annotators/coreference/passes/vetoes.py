@@ -1,5 +1,7 @@
 """The facts of a thing that veto a link to a cluster which says otherwise. `table.Veto` words them."""
 
+from collections.abc import Iterable
+
 from cas_annotators.coreference.mentions.context import Thing
 from cas_annotators.coreference.mentions.items import Type
 from cas_annotators.coreference.passes.table import Veto
@@ -53,3 +55,24 @@ def starts_anew(later: Thing, earlier: Thing) -> bool:
     if later.definite or later.alias or later.item.type is Type.PRONOUN:
         return False
     return (later.another and not earlier.another) or (earlier.episode, later.episode) == ("ended", "present")
+
+
+def picks_from_a_list(later: Thing, earlier: Thing, rivals: Iterable[Thing]) -> bool:
+    """`Veto.LISTED`: "the antibiotic" after "vancomycin and cefepime" may be either."""
+    return _fits_vaguely(later, earlier) and any(
+        _are_joined(earlier, rival) and _fits_vaguely(later, rival) for rival in rivals
+    )
+
+
+def _fits_vaguely(later: Thing, earlier: Thing) -> bool:
+    meaning = later.meaning
+    if later.item.type is Type.PRONOUN:
+        return later.item.words == ("it",)
+    is_broader = bool(meaning.general) or not meaning.names.isdisjoint(earlier.meaning.broader)
+    return later.definite and is_broader and meaning.said.isdisjoint(earlier.meaning.said)
+
+
+def _are_joined(one: Thing, other: Thing) -> bool:
+    first, second = (one, other) if one.item.first < other.item.first else (other, one)
+    alike = first.item.type is second.item.type
+    return alike and first.item.stop + 1 == second.item.first and first.after[:1] == ["and"]
