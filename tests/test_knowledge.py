@@ -88,7 +88,7 @@ def test_a_copy_of_the_shipped_lists_is_read(tmp_path):
 
 
 def test_a_list_reaches_the_pipeline(tmp_path):
-    text = "She has breast and ovarian cancer. She is sans bowel or bladder problems."
+    text = "She has breast and ovarian cancer. She is sans any bowel or bladder problems."
     (tmp_path / "Fixed-Terms.txt").write_text("breast and ovarian cancer")
     (tmp_path / "status_cues.txt").write_text("negated, sans")
     readings = Pipeline(Settings(knowledge=str(tmp_path))).annotate(text).readings
