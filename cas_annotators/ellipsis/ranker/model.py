@@ -36,10 +36,11 @@ class Trees:
 
     def score(self, rows: NDArray[np.float32]) -> NDArray[np.float64]:
         """The sum of the leaves that each row reaches."""
-        nodes = np.broadcast_to(self.roots, (len(rows), len(self.roots)))
+        nodes = self.roots.astype(np.intp)  # `take` would convert any other type each time
         starts = np.arange(len(rows))[:, None] * rows.shape[1]
         for _ in range(int(self.depth)):
-            nodes = self.child.take(nodes) + (rows.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes))
+            is_over = rows.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes)
+            nodes = np.add(self.child.take(nodes), is_over, dtype=np.intp)
         return np.asarray(self.value.take(nodes).sum(axis=1, dtype=np.float64))
 
 

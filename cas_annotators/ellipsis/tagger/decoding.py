@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cas_annotators.ellipsis.tagger.tokens import Tag
 
 _POSSIBLE = 0.03  # a token less likely than this to be in an expression separates two of them
-_WORTH_DECODING = 0.2
+_WORTH_DECODING = 0.3
 _FLOOR = 1e-4
 _PAST_THE_END = [1.0, 0, 0, 0, 0, 0]
 _OPTIONAL_IN = 0.9  # under 1, so that a word at the edge is left out if it is surely not needed

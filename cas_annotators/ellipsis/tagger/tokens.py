@@ -41,7 +41,8 @@ def spans(tokens: list[str], begin: int = 0) -> list[Span]:
 
 def word_of(token: str) -> str:
     """A token as the vocabulary spells it."""
-    return re.sub(r"\d", "0", normalize("NFC", token.strip().lower()))
+    word = normalize("NFC", token.strip().lower())
+    return word if word.isalpha() else re.sub(r"\d", "0", word)
 
 
 def features(token: str, vocabulary: Mapping[str, int]) -> tuple[int, ...]:
