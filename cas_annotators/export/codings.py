@@ -44,13 +44,13 @@ class Coder:
 
     def _code(self, words: str, kind: Kind, *values: tuple[Any, ...]) -> Coding:
         concepts = by_fit([Concept(*each) for each in values], words, kind, self._knowledge)
-        chosen = next((concept for concept in concepts if concept.cui), concepts[0])
+        chosen, codes = next((concept for concept in concepts if concept.cui), concepts[0]), _codes(concepts)
         return Coding(
             chosen.cui or None,
             tuple([concept.id for concept in concepts]),
             tuple([concept.name for concept in concepts]),
-            _codes(concepts),
-            _codes([chosen]),
+            codes,
+            _codes([chosen]) if concepts[1:] else codes,
             tuple({tui: None for concept in concepts for tui in concept.tuis}),
             chosen.broader,
         )

@@ -127,6 +127,8 @@ class FactCounter:
 
     def _covers(self, text: str, outer: Entry, inner: Entry) -> bool:
         """Whether `outer` has all the words of `inner`. A reading leaves determiners out."""
+        if len(outer.fragments) == len(inner.fragments) == 1:
+            return holds(outer.span, inner.fragments[0])
         return all(self._has_words(text, outer, fragment) for fragment in inner.fragments)
 
     def _has_words(self, text: str, entry: Entry, span: Span) -> bool:

@@ -8,7 +8,10 @@ from cas_annotators.text.marks import GAP, OPTION, TICK
 from cas_annotators.text.sentences import Piece
 from cas_annotators.text.vocabulary import LayoutWords
 
-_DIVIDE = re.compile(rf":(?!(?<=\d:)\d)|(?<=[\w)])\?(?= )|={{1,2}}|\.{{3,}}|{GAP.pattern}|  | [-\u2013\u2014]+ ")
+_DIVIDE = re.compile(
+    r"(?! ?\w)"  # only for speed
+    rf"(?::(?!(?<=\d:)\d)|(?<=[\w)])\?(?= )|={{1,2}}|\.{{3,}}|{GAP.pattern}|  | [-\u2013\u2014]+ )"
+)
 _LONGEST_LABEL = 120
 _LONGEST_ANSWER = 16  # on a line of its own
 _TALLEST_TABLE = 3000  # characters

@@ -42,8 +42,8 @@ class Scanner:
         """
         rows = self._rows(positions, _LONGEST_NAME)
         lengths = (rows == ord(" ")).argmax(1)
-        rows *= _MASKS.take(lengths, 0)
-        words = rows.view(f"S{_LONGEST_NAME}")[:, 0]
+        width = lengths.max(initial=1)
+        words = (rows[:, :width] * _MASKS[:, :width].take(lengths, 0)).view(f"S{width}")[:, 0]
         firsts = np.flatnonzero(np.concatenate([[len(words) > 0], words[1:] != words[:-1]]))
         distinct: dict[bytes, int] = {}
         runs = np.array([distinct.setdefault(word, len(distinct)) for word in words[firsts].tolist()], np.int64)
@@ -57,7 +57,8 @@ class Scanner:
         lengths = (digits > 9).argmax(1)
         ends = positions + len(opening) + lengths
         is_there = (self._items(len(opening))[positions] == opening) & (lengths > 0) & (self._bytes[ends] == ord('"'))
-        values = np.einsum("ij,ij->i", _WORTHS.take(lengths, 0), digits[:, :_DIGITS])
+        longest = lengths.max(initial=0)
+        values = np.einsum("ij,ij->i", _WORTHS[:, :longest].take(lengths, 0), digits[:, :longest])
         return np.where(is_there, values, -1), np.where(is_there, ends + 1, positions)
 
     def _rows(self, positions: Numbers, width: int) -> Bytes:

@@ -113,8 +113,8 @@ class Meanings:
         )
 
     def _broader_terms(self, names: frozenset[str], head: str) -> frozenset[str]:
-        listed = self._broader.keys() & names.union(_endings(head))
-        return _NOTHING.union(*map(self._broader.__getitem__, listed)) - names if listed else _NOTHING
+        listed = [self._broader[term] for term in (*names, *_endings(head)) if term in self._broader]
+        return _NOTHING.union(*listed) - names if listed else _NOTHING
 
     def _classes_of(self, words: Words, type_: Type, parse: SortedWords, name: str) -> frozenset[str]:
         operation = parse.head in self._cues["operation"] or words[-1] in ("surgery", "procedure")

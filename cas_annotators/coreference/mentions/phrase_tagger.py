@@ -79,7 +79,7 @@ def tagger_input(document: NoteWords, mentions: Iterable[Mention], relations: Wo
     flags[[start for start in document.sentence_starts if start < len(words)], _OPENS] = 1
     flags[list(document.headings), _HEADING] = 1
     flags[[word for label in analysis.labels for word in range(*document.covering(*label))], _LABEL] = 1
-    flags[1:, _JOINED] = [document.text[end : end + 1] == "-" for end in document.ends[:-1]]
+    flags[1:, _JOINED] = [document.text[end] == "-" for end in document.ends[:-1]]
     for section in analysis.sections:
         if section.kind in _SECTIONS:
             flags[slice(*document.covering(section.begin, section.end)), _SECTION + _SECTIONS.index(section.kind)] = 1

@@ -76,7 +76,9 @@ class LinkScorer:
             compared = np.array([found.comparisons[name] for name in self._comparisons], np.float32)
         except KeyError:
             raise InputError("the coreference model is another release's; run `train coreference` again") from None
-        as_later, as_earlier = thing_table(found, self._marks) @ self._things
+        table = thing_table(found, self._marks)
+        used = np.flatnonzero(table.any(axis=0))  # a note has few of the marks
+        as_later, as_earlier = table.take(used, 1) @ self._things.take(used, 1)
         hidden = compared.T @ self._pairs + (as_later + self._biases)[found.later] + as_earlier[found.earlier]
         odds = np.exp(np.minimum(np.maximum(hidden, 0) @ self._output + self._bias, 30), dtype=np.float64)
         return np.asarray(odds / (1 + np.bincount(found.later, odds))[found.later])

@@ -39,6 +39,15 @@ SPELLINGS = (
 )
 
 
+class Branch(dict[str, "Branch"]):
+    """The listed phrases that start with some words, by their next word."""
+
+    __slots__ = ("roles",)
+
+    def __init__(self) -> None:
+        self.roles: frozenset[Role] | None = None  # of those words, if they are a whole phrase
+
+
 class CueList:
     """The phrases with their roles, and the classes of words."""
 
@@ -65,13 +74,16 @@ class CueList:
         for role, found in listed.items():
             for phrase in found:
                 roles[tuple(word for word in phrase if word not in self.skipped)].add(role)
-        # A phrase that is only the start of longer ones has no roles.
-        self.roles = {words[:n]: frozenset[Role]() for words in roles for n in range(1, len(words))}
-        self.roles |= {words: frozenset(found) for words, found in roles.items() if words}
+        self.roles = {words: frozenset(found) for words, found in roles.items() if words}
         people = (words for words, found in self.roles.items() if not PEOPLE.isdisjoint(found))
         # A word of each phrase that names one: its last, or the "other" of "other patient".
         self.people = frozenset(words[0 if words[-1] == "patient" else -1] for words in people)
-        self.starts = frozenset(words[0] for words in self.roles)
+        self.tree = Branch()
+        for words, own in self.roles.items():
+            branch = self.tree
+            for word in words:
+                branch = branch[word] if word in branch else branch.setdefault(word, Branch())
+            branch.roles = own
 
 
 cue_list = cache(CueList)

@@ -1,7 +1,7 @@
 """What the layout says of a sentence: its section, its list's lead-in, its checkbox, and the answer to its label."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from cas_annotators.lexicon.knowledge import Knowledge
 from cas_annotators.lexicon.status.claims import (
@@ -151,6 +151,7 @@ def echoed(sentence: Sentence, stretches: list[Claims], end: int, label_end: int
     return {}
 
 
+@lru_cache(maxsize=2000)
 def _answer(column: str, listed: CueList) -> Role | None:
     words: list[str] = []
     for word in split(column.lstrip("([").removeprefix("- ")):

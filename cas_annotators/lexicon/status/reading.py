@@ -15,7 +15,7 @@ from cas_annotators.lexicon.status.cuelist import cue_list
 from cas_annotators.lexicon.status.mentions import Surroundings
 from cas_annotators.lexicon.status.people import Person, make_newborns_relatives, sex_of_patient
 from cas_annotators.lexicon.status.roles import Role
-from cas_annotators.lexicon.status.scopes import settle
+from cas_annotators.lexicon.status.scopes import SCOPED, settle
 from cas_annotators.lexicon.status.senses import settle_senses
 from cas_annotators.lexicon.status.sentence import Cue, Sentence
 from cas_annotators.lexicon.status.subjects import NAMES_SOMEONE, Subjects
@@ -67,13 +67,13 @@ class NoteStatus:
             anchor = _anchor(sentence, fragments, min(anchor, expression[0]) if expression else anchor)
         i = sentence.stretch(anchor)
         i += i < len(sentence.cues) and sentence.cues[i].begin < anchor  # the cue runs into the mention: "with no rub"
-        claims = self._inherited(anchor, sentence) | found.stretches[i]
+        item = self._note.item_at(anchor)
+        claims = self._inherited(anchor, item, sentence) | found.stretches[i]
         if found.answer and anchor < found.label_end and self._is_asked(anchor, found.label_end):
             claims |= found.answer
         elif anchor < found.label_end:
             claims |= forms.echoed(found.sentence, found.stretches, fragments[-1][1], found.label_end)
         Surroundings(sentence, fragments, kind).refine(claims)
-        item = self._note.item_at(anchor)
         if upstream.negated or upstream.uncertain or upstream.conditional:
             self._assure(claims, upstream, sentence, (fragments[0][0], fragments[-1][1]))
         if item and item.checked is not None and not forms.is_a_task(self._note, item, self._listed):
@@ -91,11 +91,10 @@ class NoteStatus:
         text = self._note.text
         return text[label_end] in ":?" or "," not in text[offset:label_end]
 
-    def _inherited(self, offset: int, sentence: Sentence) -> Claims:
+    def _inherited(self, offset: int, item: ListItem | None, sentence: Sentence) -> Claims:
         """What the section and the list's lead-in say."""
         note = self._note
         claims = self._of_section(note.section_at(offset), offset)
-        item = note.item_at(offset)
         if item and item.lead_in:
             number = note.sentence_at(item.lead_in[0])
             lead_in = self._analysed.get(number) or self._analyse(number)
@@ -138,12 +137,13 @@ class NoteStatus:
         if Role.NEWBORN in sentence.roles and self._is_postnatal:
             make_newborns_relatives(sentence)
         settle_senses(sentence, self._announced(number, sentence))
-        parts = clauses(sentence)
-        stretches = settle(sentence, parts)
         has_pronoun = Role.HE in sentence.roles or Role.SHE in sentence.roles
-        found = _Analysed(sentence, stretches, has_pronoun, None)
         earlier = self._earlier_person(number, back) if has_pronoun else None
-        if earlier or not NAMES_SOMEONE.isdisjoint(sentence.roles):
+        has_people = earlier or not NAMES_SOMEONE.isdisjoint(sentence.roles)
+        parts = clauses(sentence) if has_people or not SCOPED.isdisjoint(sentence.roles) else []
+        stretches = settle(sentence, parts)
+        found = _Analysed(sentence, stretches, has_pronoun, None)
+        if has_people:
             family = SUBJECT in self._of_section(section, span[1] - 1)
             subjects = Subjects(sentence, found.stretches, family_section=family, sex=lambda: self._sex)
             subjects.settle(parts, earlier)

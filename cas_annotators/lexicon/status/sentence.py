@@ -6,7 +6,7 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass
 
 from cas_annotators.lexicon.status.claims import Claim
-from cas_annotators.lexicon.status.cuelist import SPELLINGS, CueList
+from cas_annotators.lexicon.status.cuelist import SPELLINGS, Branch, CueList
 from cas_annotators.lexicon.status.roles import Role
 from cas_annotators.note import Kind, Span
 from cas_annotators.text import Analysis
@@ -119,32 +119,34 @@ class Sentence:
         return 0 < i < len(self.cues) and not self.cues[i].gap and not roles.isdisjoint(self.cues[i - 1].roles)
 
     def _find_cues(self) -> list[Cue]:
-        listed, cues = self.listed, []
-        starts, determiners, closers = listed.starts, listed.words[Role.DETERMINER], listed.words[Role.CLOSING]
+        words, tree, cues = [*self.words, "", ""], self.listed.tree, []
+        determiners, closers = self.listed.words[Role.DETERMINER], self.listed.words[Role.CLOSING]
         gap = resume = 0
         for first, word in enumerate(self.words):
             if first < resume:
                 continue
-            stop, roles = self._longest(first) if word in starts else (0, None)
-            if roles and word in determiners and self._longest(first + 1)[0] > stop:
-                continue  # "a possibility" gives way to "possibility of"
-            if roles:
-                following = self.word(stop)
-                closing = following in _CLOSING_MARKS or following in closers
-                closing = closing or (following == "prior" and self.word(stop + 1) == "to")
-                cues.append(Cue(self.begins[first], self.ends[stop - 1], first, stop, roles, gap, closing))
-                gap, resume = 0, stop
-            elif word not in determiners and (gap or word != "of"):  # "two of her sisters"
+            if word in tree:
+                stop, roles = _longest(tree, words, first)
+                if roles:
+                    if word in determiners and _longest(tree, words, first + 1)[0] > stop:
+                        continue  # "a possibility" gives way to "possibility of"
+                    following = words[stop] or "."
+                    closing = following in _CLOSING_MARKS or following in closers
+                    closing = closing or (following == "prior" and words[stop + 1] == "to")
+                    cues.append(Cue(self.begins[first], self.ends[stop - 1], first, stop, roles, gap, closing))
+                    gap, resume = 0, stop
+                    continue
+            if word not in determiners and (gap or word != "of"):  # "two of her sisters"
                 gap += 1
         return cues
 
-    def _longest(self, first: int) -> tuple[int, Roles | None]:
-        words, listed = self.words, self.listed.roles
-        best: tuple[int, Roles | None] = (0, None)
-        for stop in range(first + 1, len(words) + 1):
-            roles = listed.get(tuple(words[first:stop]))
-            if roles is None:
-                break
-            if roles:
-                best = stop, roles
-        return best
+
+def _longest(branch: Branch, words: list[str], at: int) -> tuple[int, Roles | None]:
+    """The end and the roles of the longest listed phrase at a word. `words` ends in an empty one."""
+    stop, roles = 0, None
+    while words[at] in branch:
+        branch = branch[words[at]]
+        at += 1
+        if branch.roles:
+            stop, roles = at, branch.roles
+    return stop, roles
