@@ -1,5 +1,6 @@
 """How far a cue reaches forwards in its clause."""
 
+import re
 from collections.abc import Iterator
 
 from cas_annotators.lexicon.status.claims import NEGATED, Claims, holds
@@ -15,6 +16,7 @@ _SEPARATOR = frozenset({Role.SEPARATOR})
 _UNTIL_A_COMMA = frozenset({Role.COMMA})
 _UNTIL_AN_ITEM = frozenset({Role.COMMA, Role.OR})
 _WITHHELD = (Kind.TEST, Kind.DRUG)
+_NOW = re.compile(r"\b(?:currently|presently)\s+\Z", re.IGNORECASE)  # as fillers, they are not among the words
 _FARTHEST = 200  # cues that are looked over for the end of a list
 
 
@@ -81,8 +83,12 @@ class _Scope:
         return Role.ASIDE in cue.roles or (cue.has(Role.WITH, Role.VERB, Role.TRIGGER, Role.COLON) and cue.gap > 0)
 
     def _ends_history(self, i: int) -> bool:
-        """As in "a man with a history of gout who fell", or "... reports a fall"."""
+        """As in "a man with a history of gout who fell", "... reports a fall", or "..., currently with a cough"."""
         cue = self._sentence.cues[i]
+        if cue.has(Role.WITH, Role.HAS, Role.AFFIRMED) and _NOW.search(
+            self._sentence.text, max(0, cue.begin - 12), cue.begin
+        ):
+            return True
         if Role.THAT in cue.roles:
             return self.listed or self._sentence.words[cue.first] == "who"
         return Role.VERB in cue.roles and cue.gap > 0 and self._sentence.touches(self._start, {Role.WITH})

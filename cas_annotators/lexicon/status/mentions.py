@@ -102,7 +102,9 @@ class Surroundings:
     def _is_asked_about(self) -> bool:
         """Whether an "N" after the mention means no. With no "Y" near it, "gait N" is a normal gait."""
         in_a_form = _ANSWER_Y.search(self._sentence.text, max(0, self._begin - _FAR * 2), self._end + _FAR * 2)
-        return self._is_a_problem() if in_a_form else self._named() is Kind.DISORDER
+        if in_a_form:
+            return self._is_a_problem()
+        return self._named() in _PROBLEMS and not self._sentence.is_a(self._stop - 1, Role.FACULTY)
 
     def _is_missed_by(self, claim: Claim, attribute: str) -> bool:
         """Whether a cue's scope only passes over the mention."""

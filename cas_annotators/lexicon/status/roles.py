@@ -18,6 +18,7 @@ class Role(StrEnum):
     UMBRELLA = auto()
     RECURRENCE = auto()
     MORE = auto()
+    FACULTY = auto()
     STUDY = auto()
     TASK = auto()
     TOKEN_OF = auto()
