@@ -18,7 +18,7 @@ from cas_annotators.coreference.passes.owners import find_owners
 from cas_annotators.coreference.passes.personal_pronouns import PersonalPronounLinker
 from cas_annotators.coreference.scorer.network import Candidates
 
-LEAST_CHANCE = 0.5
+LEAST_CHANCE = 0.55  # below it, a link is about as often wrong as right
 _NO_CHANCE = 0.01
 _ALIAS_CHANCE = 0.9  # at least; labels take "computed tomography (CT) scan" whole, so the scorer cannot learn it
 _SHARE_OF_VETOED, _SHARE_OF_ALIKE = 0.5, 0.5
