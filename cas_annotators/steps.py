@@ -69,10 +69,9 @@ class CoreferenceStep:
 
         self._method = settings.coreference_method
         knowledge = Knowledge(settings.knowledge)
-        lookup = ConceptMapper(dictionary, knowledge).lookup
-        ids = lru_cache(maxsize=20_000)(lambda phrase: [c.id for c in lookup(phrase) if not c.broader])
+        ids = ConceptMapper(dictionary, knowledge).exact_ids if dictionary else None
         self._resolver = CoreferenceResolver(
-            method=self._method, knowledge=knowledge, model=settings.model, concepts=ids if dictionary else None
+            method=self._method, knowledge=knowledge, model=settings.model, concepts=ids
         )
 
     def __call__(self, note: Note) -> Note:

@@ -28,6 +28,10 @@ class ConceptMapper:
         """
         return self._search(phrase, kind) if self._search else ()
 
+    def exact_ids(self, phrase: str) -> list[str]:
+        """The ids of the concepts that `lookup` finds without dropping a word."""
+        return [concept.id for concept in self._search(phrase, None, or_broader=False)] if self._search else []
+
     def map(self, note: Note, readings: Sequence[Reading]) -> tuple[Reading, ...]:
         """`readings` in the same order. Those that had no concept get one if there is one, and the kind of its type."""
         wanted = {key(words(reading.text)) for reading in readings if not reading.concepts}

@@ -26,7 +26,7 @@ class ConceptSearch:
         self._guesser = KindGuesser(knowledge)
         self._is_site = lru_cache(maxsize=20_000)(self._names_a_site)
 
-    def find(self, text: str, kind: Kind | None) -> tuple[Concept, ...]:
+    def find(self, text: str, kind: Kind | None, *, or_broader: bool = True) -> tuple[Concept, ...]:
         """The concepts of the phrase `text`, whose context says that it is of `kind`."""
         phrase, own = words(text), self._guesser.guess(text, kind)
         if self._vetoes.sites(phrase) and self._rewording.is_a_place(phrase):
@@ -36,13 +36,13 @@ class ConceptSearch:
                 return by_fit(_concepts(found), text, own, self._knowledge)
         if len(phrase) > LONGEST_REWORDED:
             return ()
-        for forms, broader in self._attempts(text, phrase):
+        for forms, broader in self._attempts(text, phrase, or_broader):
             for source in self._sources:
                 if found := self._fitting(source, phrase, own, forms):
                     return tuple(replace(each, broader=broader) for each in _concepts(found)) if _is_one(found) else ()
         return ()
 
-    def _attempts(self, text: str, phrase: Words) -> Iterator[tuple[dict[Words, Words], bool]]:
+    def _attempts(self, text: str, phrase: Words, or_broader: bool) -> Iterator[tuple[dict[Words, Words], bool]]:
         """Forms to look up together, each with the words that it leaves implied, and whether they are broader."""
         for start in chain([phrase], self._rewording.broader(phrase, text)):
             levels = list(self._rewording.synonyms(start))
@@ -50,6 +50,8 @@ class ConceptSearch:
                 continue
             for level in levels[start is phrase :]:
                 yield dict.fromkeys(level, ()), start is not phrase
+            if not or_broader:
+                return
             for level in levels:
                 if bare := dict(filter(None, map(self._rewording.without_implied, level))):
                     yield bare, True
