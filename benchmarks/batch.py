@@ -69,8 +69,8 @@ def spark(scratch: Path) -> Iterator[str]:
     from cas_annotators.batch.spark import enrich_frame, read_files
 
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost", PYSPARK_PYTHON=sys.executable)
+    before = cpu_by_language(os.getpid())
     session = SparkSession.builder.master("local[1]").config(map=LOOPBACK).getOrCreate()
-    before = 0.0, 0.0
     for step, (count, rows) in enumerate([(3, True), (24, True), (240, True), (240, False)]):
         folder = copies(sorted(NOTES.glob("*.xmi")), scratch / str(step), count)
         enrich_frame(read_files(session, folder), rows=rows).write.parquet(f"{folder}-out")

@@ -221,3 +221,9 @@ def test_the_concept_that_fits_comes_first(phrase, kind, listed):
     described = [each.split(":") for each in listed.split(", ")]
     concepts = [Concept(cui=name + tui, name=name.lstrip("*"), tuis=(tui,)) for name, tui in described]
     assert by_fit(concepts, phrase, kind, Knowledge())[0].cui.startswith("*")
+
+
+def test_exact_ids_take_synonyms_but_no_broader_concept(mapper):
+    assert mapper.exact_ids("renal failure") == [mapper.lookup("kidney failure")[0].id]
+    assert [concept.broader for concept in mapper.lookup("severe renal failure")] == [True]
+    assert mapper.exact_ids("severe renal failure") == []
