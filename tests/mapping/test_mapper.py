@@ -223,7 +223,8 @@ def test_the_concept_that_fits_comes_first(phrase, kind, listed):
     assert by_fit(concepts, phrase, kind, Knowledge())[0].cui.startswith("*")
 
 
-def test_exact_ids_take_synonyms_but_no_broader_concept(mapper):
+def test_exact_ids_take_synonyms_but_no_broader_concept(dictionary):
+    mapper = ConceptMapper(dictionary, Knowledge())
     assert mapper.exact_ids("renal failure") == [mapper.lookup("kidney failure")[0].id]
     assert [concept.broader for concept in mapper.lookup("severe renal failure")] == [True]
     assert mapper.exact_ids("severe renal failure") == []
