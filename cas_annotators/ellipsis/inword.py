@@ -20,7 +20,6 @@ _RANGE = re.compile(
     r"(?<![\w/-])(?:(?P<stage>[Ss]tages? )|(?P<method>y?[cp])?(?P<letter>[TN]))"
     r"(?P<first>[0-4]|I{1,2})[-\u2013](?P<last>[1-4]|IV|III)(?![\w/-]|\.\d)"
 )
-_DASH = re.compile(r"[-\u2013](?<=[0-4I].)[1-4I]")  # only for speed
 _NEXT_WORDS = re.compile(r"(?:[ -]+\w+){1,6}")
 _BEFORE_SLASH = re.compile(r"([^\W_]+)[-+)]? ?\Z")
 _AFTER_SLASH = re.compile(r" ?([^\W_]+)")
@@ -90,7 +89,7 @@ def _names_members(stem: str, gap: str, values: list[int], words: Vocabulary) ->
 
 
 def _ranges(text: str, span: Span, words: Vocabulary) -> Iterator[tuple[Span, ...]]:
-    for match in _RANGE.finditer(text, *span) if _DASH.search(text, *span) else ():
+    for match in _RANGE.finditer(text, *span):
         width = _value(match["last"]) - _value(match["first"])
         if width < (2 if match["stage"] else 1):  # "stage II-III" is one stage, not known exactly
             continue

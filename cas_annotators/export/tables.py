@@ -19,7 +19,6 @@ _FORMULA = re.compile(r"(?:\A|(?<=[;\t\r\n]))(?=[ \"]*+[=+\-@\uff1d\uff0b\uff0d\
 _FORMULA_MARK = re.compile(r"[=+\-@\uff1d\uff0b\uff0d\uff20\t\r\n]")  # a quick first test
 # PostgreSQL refuses a NUL, and a terminal acts on an escape. A file's name or CLAMP's JSON can hold either.
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 class RowFormat(Protocol):
@@ -52,8 +51,8 @@ class Csv:
 def as_json(value: object) -> str:
     """Compact JSON in ASCII, so that no reader finds a line end in it. orjson is far faster, but cannot escape."""
     with suppress(orjson.JSONEncodeError):  # half of a surrogate pair, as in a file name that is not UTF-8
-        text = orjson.dumps(value).decode()
-        return text if text.isascii() else _NOT_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], text)
+        if (data := orjson.dumps(value)).isascii():
+            return data.decode()
     return json.dumps(value, separators=(",", ":"))
 
 

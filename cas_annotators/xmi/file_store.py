@@ -70,10 +70,7 @@ class FileStore(Store):
         return self._types.get(key) or ("" if (place := self.place(key)) is None else self.source.type_at(place))
 
     def reference(self, value: str | None) -> Key:
-        if value in self._types:
-            return value
-        self[key := next(iter(self._existing(value)), NULL)]  # reads its neighbours too, and they are found faster
-        return key
+        return value if value in self._types else next(iter(self._existing(value)), NULL)
 
     def references(self, value: str | None) -> list[Key]:
         """A fork's descriptor may have had the collection written as a structure of its own."""

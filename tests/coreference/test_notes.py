@@ -68,6 +68,8 @@ def chains_of(note, method="default"):
         ("A [CT]O was done. The study was normal.", [["A CT", "The study"]]),
         ("Has two [polyps]P. They were removed.", [["two polyps", "They"]]),
         ("Seen by Urology. They placed a [stent]O.", [["Urology", "They"]]),
+        ("Dr. ___ operated. Dr. ___ read the film.", []),
+        ("Dr. XXXX operated. Dr. XXXX read the film.", []),
         ("Mr. ___ is a 35M with [gout]P. He limps.", [["Mr. ___", "a 35M", "He"]]),
         (
             "Seen by Dr. [**Name 7**] and Dr. [**Name 8**]. Call Dr. [**Name 7**] today.",

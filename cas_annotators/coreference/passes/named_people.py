@@ -1,5 +1,6 @@
 """The default method for people who are named or described: one patient, and whoever else the note tells of."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ _APPOSITIONS = frozenset({"", ",", ":", "(", "name :"})
 _INDEFINITE = frozenset({"a", "an", "another", "one"})
 _BIRTH = frozenset({"born", "delivered", "delivery", "gestation"})
 _CHILDBIRTH = frozenset({"uterus", "uterine", "cervix", "placenta", "episiotomy", "effacement", "contractions"})
+_ANONYMOUS = re.compile(r"xx(?:x{4,})?")  # "___" and "XXXX", as `NoteWords` spells them
 _ADULT_AGE = 13  # from which a patient is not "the baby" or "the child" without saying so first
 
 
@@ -176,10 +178,11 @@ class NamedPeopleLinker:
     def _link_name(self, figure: Figure) -> None:
         person, item = figure.person, figure.item
         clinician = person.category == CLINICIAN
-        self.join(item.words, figure, "same-name")
-        for name in (str(item.facts["surname"]),) if clinician else person.others:
-            if len(name) > 1 or len(person.others) == 1:
-                self.join(("name", clinician, name), figure, "same-name")
+        if not (clinician and all(map(_ANONYMOUS.fullmatch, person.others))):  # each "Dr. ___" may be another
+            self.join(item.words, figure, "same-name")
+            for name in (str(item.facts["surname"]),) if clinician else person.others:
+                if len(name) > 1 or len(person.others) == 1:
+                    self.join(("name", clinician, name), figure, "same-name")
         before = self._document.before(item, 2)
         if clinician and before[1:] == [":"] and (role := self._resources.persons.read((before[0],)).role):
             self._known[role, False, ()] = item  # "SURGEON: Dr. Lee"

@@ -181,6 +181,12 @@ def _is_about_anothers(sentence: Sentence, person: int, position: int) -> bool:
     return False
 
 
+def acts_on_own(sentence: Sentence, i: int, person: Person) -> bool:
+    """As in "her father ignored his angina", where "his" cannot be the patient's."""
+    own = _POSSESSORS.get(sentence.word(sentence.cues[i].stop + 1))
+    return person.is_subject and own is not None and own is person.sex and person.owner not in (None, own)
+
+
 def is_a_bare_name(sentence: Sentence, i: int) -> bool:
     """Whether the name of a problem, and so no verb, follows cue `i`: "mother breast cancer"."""
     start = sentence.cues[i].stop

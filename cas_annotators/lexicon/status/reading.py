@@ -15,7 +15,7 @@ from cas_annotators.lexicon.status.cuelist import cue_list
 from cas_annotators.lexicon.status.mentions import Surroundings
 from cas_annotators.lexicon.status.people import Person, make_newborns_relatives, sex_of_patient
 from cas_annotators.lexicon.status.roles import Role
-from cas_annotators.lexicon.status.scopes import SCOPED, settle
+from cas_annotators.lexicon.status.scopes import settle
 from cas_annotators.lexicon.status.senses import settle_senses
 from cas_annotators.lexicon.status.sentence import Cue, Sentence
 from cas_annotators.lexicon.status.subjects import NAMES_SOMEONE, Subjects
@@ -137,13 +137,12 @@ class NoteStatus:
         if Role.NEWBORN in sentence.roles and self._is_postnatal:
             make_newborns_relatives(sentence)
         settle_senses(sentence, self._announced(number, sentence))
-        has_pronoun = Role.HE in sentence.roles or Role.SHE in sentence.roles
-        earlier = self._earlier_person(number, back) if has_pronoun else None
-        has_people = earlier or not NAMES_SOMEONE.isdisjoint(sentence.roles)
-        parts = clauses(sentence) if has_people or not SCOPED.isdisjoint(sentence.roles) else []
+        parts = clauses(sentence)
         stretches = settle(sentence, parts)
+        has_pronoun = Role.HE in sentence.roles or Role.SHE in sentence.roles
         found = _Analysed(sentence, stretches, has_pronoun, None)
-        if has_people:
+        earlier = self._earlier_person(number, back) if has_pronoun else None
+        if earlier or not NAMES_SOMEONE.isdisjoint(sentence.roles):
             family = SUBJECT in self._of_section(section, span[1] - 1)
             subjects = Subjects(sentence, found.stretches, family_section=family, sex=lambda: self._sex)
             subjects.settle(parts, earlier)

@@ -38,7 +38,7 @@ _VOUCH_AHEAD = {
     Role.CERTAIN: (NEGATED, UNCERTAIN),
 }
 _VOUCH_BEHIND = frozenset({Role.AFFIRMED_AFTER, Role.PSEUDO, Role.PHRASAL})
-SCOPED = frozenset({*_AHEAD, *_BEHIND, *_VOUCH_AHEAD, *_VOUCH_BEHIND})
+_SCOPED = frozenset({*_AHEAD, *_BEHIND, *_VOUCH_AHEAD, *_VOUCH_BEHIND})
 _LOOK_BACK = frozenset(_BEHIND)
 _BEFORE_A_CONSEQUENCE = frozenset({Role.SEPARATOR, Role.COLON})
 
@@ -47,11 +47,11 @@ def settle(sentence: Sentence, parts: list[range]) -> list[Claims]:
     """What the cues say of each stretch, its subject aside. `parts` are the clauses."""
     cues = sentence.cues
     stretches: list[Claims] = [{} for _ in range(len(cues) + 1)]
-    if SCOPED.isdisjoint(sentence.roles):
+    if _SCOPED.isdisjoint(sentence.roles):
         return stretches
     for clause in parts:
         roles = sentence.roles if len(parts) == 1 else frozenset[Role]().union(*(cues[i].roles for i in clause))
-        if not SCOPED.isdisjoint(roles):
+        if not _SCOPED.isdisjoint(roles):
             _settle_clause(sentence, clause, roles, stretches)
     if Role.IF in sentence.roles:
         _settle_consequences(sentence, parts, stretches)
@@ -60,8 +60,6 @@ def settle(sentence: Sentence, parts: list[range]) -> list[Claims]:
     if len(parts) > 1 and Role.NEGATED in sentence.roles:
         _affirm_other_clauses(cues, parts, stretches)
     for i, stretch in enumerate(stretches):
-        if UNCERTAIN not in stretch and CONDITIONAL not in stretch:
-            continue
         if holds(stretch, UNCERTAIN) and (holds(stretch, NEGATED) or _has_its_cause_doubted(sentence, i)):
             del stretch[UNCERTAIN]  # "no abscess is suspected"
         if holds(stretch, CONDITIONAL) and Role.IF in sentence.roles_of(stretch[CONDITIONAL]):

@@ -15,6 +15,7 @@ _AMBIGUOUS = LOOKS_BACK | {
     Role.SIGN,
     Role.OPENS_ITEM,
     Role.WATCHES,
+    Role.HOLDS,
 }
 _NOTHING = frozenset({Role.PLAIN})
 _MINUS = frozenset({Role.NEGATED, Role.SHORT, Role.SIGN})
@@ -39,7 +40,7 @@ def settle_senses(sentence: Sentence, announced: Role | None = None) -> None:
             continue
         if Role.MARK in cue.roles:
             _read_mark(sentence, i)
-        elif Role.WATCHES in cue.roles:
+        elif cue.has(Role.WATCHES, Role.HOLDS):
             _read_watch(sentence, i)
         elif Role.OPENS_ITEM in cue.roles:  # "fever, question abscess", but not "the question arose"
             cue.roles = cue.roles if _opens_bare_item(sentence, i) and not cue.closing else _NOTHING
@@ -93,9 +94,15 @@ def _read_inversions(sentence: Sentence) -> None:
 
 
 def _read_watch(sentence: Sentence, i: int) -> None:
-    """In "watch the incision for redness", "for" starts what may happen."""
+    """In "watch the incision for redness" and "hold the drug for sedation", "for" starts what may happen."""
     for cue in sentence.cues[i + 1 : i + 2]:
-        if sentence.words[cue.first] == "for" and cue.gap <= _LONGEST_OBJECT and sentence.word(cue.stop) != "an":
+        fits = Role.WATCHES in sentence.cues[i].roles or sentence.is_a(cue.stop, Role.THRESHOLD)
+        if (
+            fits
+            and sentence.words[cue.first] == "for"
+            and cue.gap <= _LONGEST_OBJECT
+            and sentence.word(cue.stop) != "an"
+        ):
             cue.roles = frozenset({Role.CONDITIONAL})
 
 

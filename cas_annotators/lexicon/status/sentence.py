@@ -14,6 +14,7 @@ from cas_annotators.text import Analysis
 Roles = frozenset[Role]
 
 _CLOSING_MARKS = frozenset(".,;()[]!?-/=|")
+_ANY_NUMBER = "anynumber"  # in a listed phrase
 _MARKER = re.compile(r"[#*]|\d\d?-[A-Z]|[A-Z]\.[A-Z][A-Za-z]")  # of a list's item
 
 
@@ -144,8 +145,8 @@ class Sentence:
 def _longest(branch: Branch, words: list[str], at: int) -> tuple[int, Roles | None]:
     """The end and the roles of the longest listed phrase at a word. `words` ends in an empty one."""
     stop, roles = 0, None
-    while words[at] in branch:
-        branch = branch[words[at]]
+    while (word := words[at]) in branch or (word[:1].isdigit() and (word := _ANY_NUMBER) in branch):
+        branch = branch[word]
         at += 1
         if branch.roles:
             stop, roles = at, branch.roles

@@ -6,6 +6,7 @@ from cas_annotators.lexicon.status.claims import FAMILY, PATIENT, SUBJECT, Claim
 from cas_annotators.lexicon.status.people import (
     Person,
     Use,
+    acts_on_own,
     is_a_bare_name,
     is_the_patient_to,
     person_at,
@@ -118,6 +119,8 @@ class Subjects:
             self._claim, self._topic, self._insertion = person.claim, person, skip_insertion(sentence, i)
             self._is_an_object = cue.first > 1 and sentence.word(cue.stop) in ("with", "w", "w/", "'s")
             self._is_an_object &= bool(cue.gap) or sentence.touches(i, {Role.BESIDE, Role.CONDITIONAL})
+        elif use is Use.PASSES and not self._claim and acts_on_own(sentence, i, person):
+            self._possessor = person.claim
         elif use is Use.TELLS and not self._family and (not self._claim or self._topic):
             self._claim, self._topic, self._teller = cue.claim(PATIENT), None, person
         elif self._topic and not in_a_history and not sentence.touches(i, {Role.BESIDE, Role.IN}):
