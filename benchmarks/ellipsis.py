@@ -6,6 +6,7 @@ python -m benchmarks.ellipsis
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -19,6 +20,9 @@ from cas_annotators.evaluation.readings import judge
 SHARED = Path("../shared")
 DATA = SHARED / "data"
 BANDS = (0.5, 0.7, 0.8, 0.9, 1.001)
+# The lines of other_text/sentences.jsonl that share four fifths of their words with a sentence that the tagger learned.
+LEARNED = {118, 494, 542, 546, 570, 624, 693, 761, 853, 875, 886, 888, 916, 960, 978, 1030, 1035}
+LEARNED |= {1058, 1059, 1060, 1078, 1081, 1082}
 
 
 def tool(name, *arguments):
@@ -26,8 +30,7 @@ def tool(name, *arguments):
     return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
 
 
-def calibration(resolver):
-    files = (DATA / "notes/labels.jsonl", DATA / "other_text/sentences.jsonl")
+def calibration(resolver, files):
     judged = []
     for labelled in (labelled for path in files for labelled in read_labelled(path)):
         readings = resolver.find(labelled.as_note())
@@ -51,10 +54,13 @@ def main():
     for method, options in (("default", ()), ("receem", ("--method", "receem"))):
         scores = tool("score.py", "notes", DATA / "notes", *options)
         print(method, {name: scores[name]["readings"] for name in ("ctakes", "clamp")}, "both", scores["readings"])
-    for name in ("sentences", "exam_findings"):
-        print(name, tool("probe.py", "readings", DATA / "other_text" / f"{name}.jsonl"))
-    resolver = EllipsisResolver()
-    calibration(resolver)
+    resolver, lines = EllipsisResolver(), (DATA / "other_text/sentences.jsonl").read_bytes().splitlines(keepends=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        unseen = Path(scratch, "sentences.jsonl")
+        unseen.write_bytes(b"".join(line for number, line in enumerate(lines, 1) if number not in LEARNED))
+        for path in (unseen, DATA / "other_text/exam_findings.jsonl"):
+            print(path.stem, tool("probe.py", "readings", path))
+        calibration(resolver, (DATA / "notes/labels.jsonl", unseen))
     print(f"{milliseconds(resolver):.1f} ms of CPU time a note")
 
 
