@@ -17,6 +17,7 @@ _DEFINITE = frozenset({"the", "this", "that", "these", "those", "his", "her"})
 _SITE_PREPOSITIONS = frozenset({"of", "in", "on", "to", "over", "at", "within", "around"})
 _NUMBERED = frozenset({"type", "stage", "grade"})
 _DOSE_UNITS = frozenset({"mg", "meq", "mcg", "g", "gram", "grams", "units"})
+_VOLUMES = frozenset({"l", "dl"})
 _UNITS = _DOSE_UNITS | {"cm", "mm", "ml", "cc"}
 
 
@@ -108,7 +109,8 @@ class ConceptFinder:
         begin, end = document.begins[phrase.first], document.ends[phrase.stop - 1]
         item = document.item(mention, min(mention.begin, begin), max(mention.end, end))
         item.belief = phrase.belief
-        if mention.kind not in (Kind.TEST, Kind.TREATMENT) or stop < phrase.stop:
+        is_dosed = mention.kind is Kind.DRUG and self._has_dose(item)
+        if stop < phrase.stop or not (is_dosed or mention.kind in (Kind.TEST, Kind.TREATMENT)):
             item.type = phrase.type
         return item
 
@@ -232,11 +234,16 @@ class ConceptFinder:
 
     def _is_measured(self, item: Item, phrase: str) -> bool:
         """cTAKES calls potassium a drug, and blood pressure a finding, wherever they stand."""
-        if not _DOSE_UNITS.isdisjoint(self._document.after(item, 2)):
+        if self._has_dose(item):
             return False
         parse = self._resources.parser.parse(item.words)
         listed = parse.head in self._cues["measurement"] and not (parse.modifiers or parse.parts - {"heart"})
         return listed or self._resources.kind(phrase, None) is Kind.LAB
+
+    def _has_dose(self, item: Item) -> bool:
+        """As in "potassium 20 mEq", but not "potassium 3.2 mEq/L"."""
+        after = self._document.after(item, 4)
+        return not _DOSE_UNITS.isdisjoint(after[:2]) and _VOLUMES.isdisjoint(after[2:])
 
     def _last_word(self, item: Item) -> int:
         site = (word for word in range(item.first + 1, item.stop) if self._words[word] in _SITE_PREPOSITIONS)
